@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: geometry, synthesis, dictionaries and classifiers."""

@@ -1,0 +1,17 @@
+"""Names for the arrays that pass between modules."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.integer[Any]]
+Image: TypeAlias = NDArray[np.uint8]  # (height, width, 3) RGB, or (height, width) grey
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale each vector along the last axis to length 1; a zero vector stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    scaled: Floats = vectors / np.maximum(lengths, 1e-12)
+    return scaled

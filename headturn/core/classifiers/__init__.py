@@ -1,0 +1,1 @@
+"""Classifiers that represent a probe by the atoms of a dictionary."""

@@ -1,0 +1,32 @@
+"""Regularised least squares and the residuals that rank people."""
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from headturn.core.arrays import Floats
+
+
+def ridge_coefficients(atoms: Floats, probes: Floats, ridge: float) -> Floats:
+    """x = (A'A + ridge I)^-1 A'y, solved in whichever of the primal and dual forms is smaller.
+
+    atoms: (atoms, features), one atom a row. probes: (features,) or (features, n).
+    Returns (atoms,) or (atoms, n).
+    """
+    if atoms.shape[0] <= atoms.shape[1]:
+        return _solve_shifted(atoms @ atoms.T, atoms @ probes, ridge)
+    return atoms @ _solve_shifted(atoms.T @ atoms, probes, ridge)
+
+
+def person_residuals(block: Floats, coefficients: Floats, probe: Floats) -> Floats:
+    """|y - A_i x_i| for each person i.
+
+    block: (people, atoms, features). coefficients: (people, atoms). Returns (people,).
+    """
+    residuals: Floats = np.linalg.norm(probe - (coefficients[:, None] @ block)[:, 0], axis=1)
+    return residuals
+
+
+def _solve_shifted(gram: Floats, right: Floats, ridge: float) -> Floats:
+    gram.flat[:: len(gram) + 1] += ridge
+    solution: Floats = cho_solve(cho_factor(gram, check_finite=False), right, check_finite=False)
+    return solution

@@ -1,0 +1,1 @@
+"""Enrolment, tracking and recognition: the one path behind every interface."""

@@ -1,0 +1,1 @@
+"""Photos, recordings and cameras, as frames."""
