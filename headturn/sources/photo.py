@@ -1,0 +1,93 @@
+"""Photos as people have them, read into upright RGB."""
+
+import os
+import re
+import warnings
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pi_heif
+import PIL.Image
+import PIL.ImageOps
+
+from headturn.core.arrays import Image
+from headturn.errors import HeadturnError
+
+MAX_MEGAPIXELS = 120  # admits a phone's 108-megapixel mode
+
+# Naming the formats keeps Pillow's rarer readers, one of which runs Ghostscript, away from users' files.
+_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "HEIF", "AVIF", "WEBP", "JPEG2000", "TIFF")
+_PHOTO_SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|jp2|png|p[bgnp]m|bmp|gif|hei[cf]|hif|avif|webp|tiff?)", re.I)
+
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+# Pillow warns from 89 megapixels; MAX_MEGAPIXELS is the limit that holds here.
+warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
+
+
+def load_photo(path: Path | str | BinaryIO) -> Image:
+    """The photo as (height, width, 3) RGB, turned as its EXIF says, with white behind any transparency."""
+    name = path if isinstance(path, Path | str) else getattr(path, "name", "The photo")
+    try:
+        with PIL.Image.open(path, formats=_FORMATS) as photo:
+            if photo.width * photo.height > MAX_MEGAPIXELS * 1e6:
+                raise PIL.Image.DecompressionBombError
+            PIL.ImageOps.exif_transpose(photo, in_place=True)
+            return np.array(_as_rgb(photo))
+    except PIL.Image.DecompressionBombError:
+        problem = f"has more than {MAX_MEGAPIXELS} megapixels; scale it down"
+    except MemoryError:
+        problem = "does not fit in memory; scale it down"
+    except FileNotFoundError:
+        problem = "does not exist; check the path"
+    except IsADirectoryError:
+        problem = "is a folder; choose a photo in it"
+    except PermissionError:
+        problem = "may not be read; check its permissions"
+    except PIL.UnidentifiedImageError:
+        problem = "is empty or not a photo; use a JPEG, PNG, HEIC, WebP, AVIF, TIFF or BMP file"
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError):
+        problem = "is damaged or cut short; copy or export it again"
+    raise HeadturnError(f"{name} {problem}.")
+
+
+def _as_rgb(photo: PIL.Image.Image) -> PIL.Image.Image:
+    if photo.mode.startswith(("I", "F")):
+        # Pillow would clip these deep greys to white instead of scaling them.
+        grey = np.nan_to_num(np.asarray(photo, dtype=np.float32))
+        peak = float(grey.max())
+        white = next((level for level in (1, 255, 65535) if peak <= level), peak)
+        photo = PIL.Image.fromarray(np.rint(grey.clip(0) * (255 / white)).astype(np.uint8))
+    if photo.has_transparency_data:
+        cut_out = photo.convert("RGBA")
+        photo = PIL.Image.new("RGB", photo.size, "white")
+        photo.paste(cut_out, mask=cut_out)
+    return photo if photo.mode == "RGB" else photo.convert("RGB")
+
+
+def photo_files(folder: Path | str) -> list[Path]:
+    """The photos in and below a folder, 2.jpg before 10.jpg, without hidden files and other non-images."""
+    if not Path(folder).is_dir():
+        raise HeadturnError(f"{folder} is not a folder; check the path.")
+    files: list[Path] = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX", "@eaDir"))]
+        files += (Path(parent, name) for name in names if not name.startswith("."))
+    return sorted(filter(_is_photo, files), key=_natural_order)
+
+
+def _is_photo(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    if _PHOTO_SUFFIX.fullmatch(path.suffix):
+        return True  # even a broken one, so that the user hears about it
+    try:
+        with PIL.Image.open(path, formats=_FORMATS) as photo:
+            return photo.format != "TIFF"  # cameras' raw files pass for TIFF
+    except (OSError, ValueError, RuntimeError, PIL.Image.DecompressionBombError):
+        return False
+
+
+def _natural_order(path: Path) -> tuple[list[list[int | str]], Path]:
+    parts = [re.split(r"(\d+)", part.casefold()) for part in path.parts]
+    return [[int(run) if run.isdecimal() else run for run in part] for part in parts], path
