@@ -1,0 +1,66 @@
+"""Which model files Headturn uses, and where their publishers keep them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Wheel:
+    """A Python package that is used as an archive: never installed, never run."""
+
+    requirement: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class InWheel:
+    wheel: Wheel
+    folder: str
+
+    def __str__(self) -> str:
+        return f"{self.folder} in the wheel {self.wheel.requirement}"
+
+
+@dataclass(frozen=True)
+class OnHub:
+    repository: str
+
+    def __str__(self) -> str:
+        return f"https://huggingface.co/{self.repository}"
+
+
+@dataclass(frozen=True)
+class Model:
+    file_name: str
+    sha256: str
+    licence: str
+    origin: InWheel | OnHub
+
+
+# Releases from 0.10.30 on hold no weights.
+_MEDIAPIPE = Wheel("mediapipe==0.10.21", "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3")
+
+LANDMARKS = Model(
+    "face_landmark.tflite",
+    "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
+    "Apache-2.0",
+    InWheel(_MEDIAPIPE, "mediapipe/modules/face_landmark"),
+)
+BLAZEFACE = Model(
+    "face_detection_full_range_sparse.tflite",
+    "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
+    "Apache-2.0",
+    InWheel(_MEDIAPIPE, "mediapipe/modules/face_detection"),
+)
+YUNET = Model(
+    "face_detection_yunet_2023mar_int8bq.onnx",
+    "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
+    "MIT",
+    OnHub("opencv/face_detection_yunet"),
+)
+SFACE = Model(
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+    "Apache-2.0",
+    OnHub("opencv/face_recognition_sface"),
+)
+MODELS = (LANDMARKS, BLAZEFACE, YUNET, SFACE)

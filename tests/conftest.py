@@ -1,0 +1,80 @@
+"""Gives every test the models and real faces, and keeps it away from the user's files and the hub."""
+
+import os
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+from PyQt6.QtCore import QSettings
+
+from headturn.models.demo_photos import orl_photos
+from scripts.fetch_test_models import CHECKOUT_CACHE, fetch_test_models
+
+THREAD_GRACE_S = 2
+
+
+def pytest_configure(config):
+    # Set before collection, because libraries read some of these as they are imported.
+    os.environ.update(
+        QT_QPA_PLATFORM="offscreen",
+        HF_HUB_OFFLINE="1",
+        XDG_CACHE_HOME=str(CHECKOUT_CACHE),
+        WIN_PD_OVERRIDE_LOCAL_APPDATA=str(CHECKOUT_CACHE),
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    available = {"data": os.environ.get("HEADTURN_DATA"), "kinect": shutil.which("fakenect")}
+    for marker in (marker for marker, present in available.items() if not present):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(marker)])
+        items[:] = [item for item in items if not item.get_closest_marker(marker)]
+
+
+@pytest.fixture(scope="session")
+def orl():
+    """Real faces: {person number: the paths of their ten 92x112 grey photos}, for 13 people."""
+    return orl_photos()
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets, for tests marked `data`."""
+    return Path(os.environ["HEADTURN_DATA"])
+
+
+def use_private_folders(patch, home):
+    patch.setenv("HEADTURN_GALLERY", str(home / "gallery"))
+    patch.setenv("XDG_DATA_HOME", str(home / "data"))
+    patch.setenv("XDG_CONFIG_HOME", str(home / "settings"))
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    for settings_format in (QSettings.Format.IniFormat, QSettings.Format.NativeFormat):
+        QSettings.setPath(settings_format, QSettings.Scope.UserScope, str(home / "settings"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _models_and_session_folders(tmp_path_factory, orl):
+    """Covers fixtures that outlive a test. Downloads come first, while pip still finds its settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HEADTURN_MODELS", str(fetch_test_models()))
+        use_private_folders(patch, tmp_path_factory.mktemp("home"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _fresh_folders(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        use_private_folders(patch, tmp_path_factory.mktemp("home"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _no_thread_left():
+    before = set(threading.enumerate())
+    yield
+    # Python lists a Qt or native thread for ever, as a dummy, once it has run any Python code.
+    started = [t for t in set(threading.enumerate()) - before if not isinstance(t, threading._DummyThread)]
+    for thread in started:
+        thread.join(THREAD_GRACE_S)
+    running = [thread.name for thread in started if thread.is_alive()]
+    assert not running, f"The test left threads running: {running}"
