@@ -1,1 +1,18 @@
-"""Enrolled people on disk."""
+"""The enrolled people, on disk."""
+
+from headturn.gallery.archive import export_gallery, import_gallery
+from headturn.gallery.names import clean_name, name_key
+from headturn.gallery.records import Counts, NewPhoto, Person, StoredPhoto
+from headturn.gallery.store import Gallery
+
+__all__ = [
+    "Counts",
+    "Gallery",
+    "NewPhoto",
+    "Person",
+    "StoredPhoto",
+    "clean_name",
+    "export_gallery",
+    "import_gallery",
+    "name_key",
+]

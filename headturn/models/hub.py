@@ -25,7 +25,7 @@ def fetch_from_hub(
 
     # Imported late, since most starts download nothing.
     from huggingface_hub import is_offline_mode
-    from huggingface_hub.utils import httpx
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     if is_offline_mode():
         raise DownloadError("HF_HUB_OFFLINE forbids downloading it")

@@ -1,0 +1,102 @@
+"""Moving people between galleries. Only names and crops travel: the rest is computed again."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from headturn.atomic import replacing
+from headturn.errors import HeadturnError
+from headturn.gallery import archive_format
+from headturn.gallery.records import Counts, NewPhoto
+from headturn.gallery.store import Gallery
+
+Progress = Callable[[int, int], None]
+"""Called with the photos done and their total. May raise to cancel, which leaves everything as it was."""
+
+
+def export_gallery(gallery: Gallery, file: Path, progress: Progress | None = None) -> Counts:
+    """Write everyone to a file that only its owner can read, and count what it holds."""
+    index = gallery.photo_index()
+    try:
+        if file.exists() and (not file.is_file() or (gallery.path.exists() and file.samefile(gallery.path))):
+            raise HeadturnError(f"An export cannot take the place of {file}; choose another file name.")
+        with replacing(file.resolve(), permissions=0o600) as output:
+            output.write(archive_format.header_line(len(index)))
+            for done, (photo_id, _, name) in enumerate(index, 1):
+                photo = gallery.photo(photo_id)
+                if photo is None:
+                    raise HeadturnError(f"{name} was removed during the export; export again.")
+                output.write(archive_format.photo_line(name, photo.crop))
+                if progress:
+                    progress(done, len(index))
+    except OSError as error:
+        raise HeadturnError(
+            f"{file} cannot be written ({error.strerror}); choose a writable folder that has free space."
+        ) from error
+    return Counts(people=len({person_id for _, person_id, _ in index}), photos=len(index))
+
+
+def import_gallery(
+    gallery: Gallery,
+    file: Path,
+    check: Callable[[bytes], None] | None = None,
+    progress: Progress | None = None,
+) -> Counts:
+    """Merge all of an export into the gallery or none of it, and count what was new.
+
+    `check` sees every crop, and refuses the import by raising HeadturnError.
+    """
+    with _explaining_refusal(file):
+        source = _open_export(file)
+    with source:
+        # The file is read twice, so that the slow checks neither lock the gallery nor fill the memory.
+        with _explaining_refusal(file):
+            count = archive_format.read_header(source)
+        start = source.tell()
+        approved = set()
+        for done, (name, crop) in enumerate(_photos(file, source, count), 1):
+            with _explaining_refusal(file):
+                archive_format.check_jpeg(name, crop)
+            if check:
+                with _explaining_refusal(file, f" because of a photo of {name}"):
+                    check(crop)
+            approved.add(hashlib.sha256(crop).digest())
+            if progress:
+                progress(done, count)
+        source.seek(start)
+        return gallery.add_all(_approved_photos(file, _photos(file, source, count), approved))
+
+
+def _open_export(file: Path) -> BinaryIO:
+    if not file.is_file():
+        raise HeadturnError("there is no such file; check the path.")
+    if file.stat().st_size > archive_format.MAX_FILE_BYTES:
+        limit = archive_format.MAX_FILE_BYTES // 2**30
+        raise HeadturnError(f"it is larger than {limit} GiB; export a smaller gallery.")
+    return file.open("rb")
+
+
+def _photos(file: Path, source: BinaryIO, count: int) -> Iterator[tuple[str, bytes]]:
+    with _explaining_refusal(file):
+        yield from archive_format.read_photos(source, count)
+
+
+def _approved_photos(
+    file: Path, photos: Iterator[tuple[str, bytes]], approved: set[bytes]
+) -> Iterator[tuple[str, NewPhoto]]:
+    for name, crop in photos:
+        if hashlib.sha256(crop).digest() not in approved:
+            raise HeadturnError(f"{file} changed during the import; import it again.")
+        yield name, NewPhoto(crop)
+
+
+@contextmanager
+def _explaining_refusal(file: Path, cause: str = "") -> Iterator[None]:
+    try:
+        yield
+    except HeadturnError as error:
+        raise HeadturnError(f"{file} cannot be imported{cause}: {error}") from error
+    except OSError as error:
+        raise HeadturnError(f"{file} cannot be read ({error.strerror}); check its permissions.") from error

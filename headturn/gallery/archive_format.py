@@ -1,0 +1,99 @@
+"""The export file: JSON Lines, a header and then a line for each photo. Read as untrusted input."""
+
+import base64
+import hashlib
+import io
+import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from PIL.JpegImagePlugin import JpegImageFile
+
+from headturn.errors import HeadturnError
+from headturn.gallery.names import clean_name
+
+FORMAT = "headturn-gallery"
+VERSION = 1
+
+MAX_FILE_BYTES = 4 * 2**30
+MAX_PHOTOS = 100_000
+MAX_LINE_BYTES = 2**20
+MAX_CROP_SIDE = 512
+
+_NOT_AN_EXPORT = "it is not a Headturn export; choose a file written by `headturn export`."
+_DAMAGED = "it is damaged or incomplete; export the gallery again."
+
+
+def header_line(photos: int) -> bytes:
+    return _line({"format": FORMAT, "version": VERSION, "photos": photos})
+
+
+def photo_line(name: str, crop: bytes) -> bytes:
+    return _line({"name": name, "sha256": _checksum(name, crop), "crop": base64.b64encode(crop).decode()})
+
+
+def read_header(file: BinaryIO) -> int:
+    """The number of photos that follow. Errors here and below complete "cannot be imported: ..."."""
+    header = _read_object(file)
+    version, photos = header.get("version"), header.get("photos")
+    if header.get("format") != FORMAT or type(version) is not int:
+        raise HeadturnError(_NOT_AN_EXPORT)
+    if version > VERSION:
+        raise HeadturnError("it was written by a newer Headturn; upgrade Headturn to read it.")
+    if version != VERSION or type(photos) is not int or photos < 0:
+        raise HeadturnError(_DAMAGED)
+    if photos > MAX_PHOTOS:
+        raise HeadturnError(f"it holds more than {MAX_PHOTOS:,} photos; export a smaller gallery.")
+    return photos
+
+
+def read_photos(file: BinaryIO, count: int) -> Iterator[tuple[str, bytes]]:
+    """(name, crop) for each line after the header, one in memory at a time."""
+    for _ in range(count):
+        match _read_object(file):
+            case {"name": str(name), "sha256": str(checksum), "crop": str(encoded)}:
+                try:
+                    crop = base64.b64decode(encoded, validate=True)
+                    intact = _checksum(name, crop) == checksum
+                except ValueError:
+                    intact = False
+            case _:
+                intact = False
+        if not intact:
+            raise HeadturnError(_DAMAGED)
+        yield clean_name(name), crop
+    if file.read(1):
+        raise HeadturnError(_DAMAGED)
+
+
+def check_jpeg(name: str, crop: bytes) -> None:
+    problem = HeadturnError(
+        f"a photo of {name} is not a square JPEG of at most {MAX_CROP_SIDE} pixels a side; "
+        "enrol them again and make a new export."
+    )
+    try:
+        with JpegImageFile(io.BytesIO(crop)) as image:
+            # The header is judged before any memory goes to pixels.
+            if not image.width == image.height <= MAX_CROP_SIDE or image.mode not in ("L", "RGB"):
+                raise problem
+            image.load()
+    except (OSError, SyntaxError, ValueError) as error:
+        raise problem from error
+
+
+def _checksum(name: str, crop: bytes) -> str:
+    return hashlib.sha256(name.encode() + b"\n" + crop).hexdigest()
+
+
+def _line(fields: dict[str, object]) -> bytes:
+    return json.dumps(fields).encode() + b"\n"
+
+
+def _read_object(file: BinaryIO) -> dict[str, Any]:
+    """Empty unless the next line is a JSON object within the size limit."""
+    line = file.readline(MAX_LINE_BYTES + 1)
+    try:
+        fields = json.loads(line.decode()) if len(line) <= MAX_LINE_BYTES else None
+    except (ValueError, RecursionError):
+        return {}
+    return fields if isinstance(fields, dict) else {}

@@ -1,0 +1,143 @@
+"""Transactions on a gallery's file, with its failures put in plain words."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from headturn.errors import HeadturnError
+from headturn.gallery import schema
+
+BUSY_LIMIT_S = 60  # long enough for another program's large import
+
+# The journal stays SQLite's default, deleted at each commit: a write-ahead log would keep removed bytes.
+_SETTINGS = (
+    f"page_size = {schema.PAGE_SIZE}",
+    "secure_delete = ON",
+    "synchronous = EXTRA",
+    "temp_store = MEMORY",
+    "trusted_schema = OFF",
+    "cell_size_check = ON",
+)
+
+# Closing any descriptor of a file drops all the POSIX locks that this process holds on it, so no
+# thread may start writing while another still has the new file open.
+_creating = threading.Lock()
+
+
+class Database:
+    """Each transaction has a connection of its own, so threads share nothing and no lock outlives it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._closed = False
+        self._found_whole = False
+
+    def close(self) -> None:
+        self._closed = True
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """A consistent view. A gallery that does not exist yet reads as an empty one."""
+        with self._explaining_failures():
+            if self.path.exists():
+                with self._connection() as db:
+                    db.execute("BEGIN")
+                    if self._has_tables(db):
+                        yield db
+                        return
+            with closing(sqlite3.connect(":memory:")) as db:
+                schema.create_tables(db)
+                yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All of the block's changes are stored, or none."""
+        with self._explaining_failures():
+            self._create_file()
+            with self._connection() as db:
+                db.execute("BEGIN IMMEDIATE")
+                if not self._has_tables(db):
+                    schema.create_tables(db)
+                elif not self._found_whole and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                    raise self._damaged()  # writing would spread the damage
+                self._found_whole = True
+                self._keep_private()
+                yield db
+                db.execute("COMMIT")
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        uri = f"{self.path.as_uri()}?mode=rw"
+        with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_LIMIT_S, isolation_level=None)) as db:
+            try:
+                for setting in _SETTINGS:
+                    db.execute(f"PRAGMA {setting}")
+                yield db
+            finally:
+                db.rollback()  # closing alone keeps the locks while a traceback holds on to a cursor
+
+    def _create_file(self) -> None:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with _creating, suppress(FileExistsError):
+            self.path.touch(mode=0o600, exist_ok=False)
+
+    def _keep_private(self) -> None:
+        """A gallery restored from a backup may have come back readable by all."""
+        mode = self.path.stat().st_mode
+        if mode & 0o077:
+            with suppress(PermissionError):  # some file systems have no permissions to set
+                self.path.chmod(mode & 0o700)
+
+    def _has_tables(self, db: sqlite3.Connection) -> bool:
+        version = schema.format_version(db)
+        if version is None and self.path.stat().st_size == 0:
+            return False
+        if version is not None and version > schema.FORMAT_VERSION:
+            raise HeadturnError(
+                f"The gallery {self.path} was written by a newer Headturn; upgrade Headturn to use it."
+            )
+        if version != schema.FORMAT_VERSION or not schema.has_only_our_tables(db):
+            raise self._damaged()
+        return True
+
+    def _damaged(self) -> HeadturnError:
+        return HeadturnError(
+            f"The gallery {self.path} is damaged or is not a gallery; restore it from a backup, "
+            "or move it away to start afresh."
+        )
+
+    @contextmanager
+    def _explaining_failures(self) -> Iterator[None]:
+        if self._closed:
+            raise HeadturnError("This gallery has been closed; open it again to use it.")
+        try:
+            yield
+        except sqlite3.ProgrammingError:
+            raise
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            raise self._explain(error) from error
+        except OSError as error:
+            raise self._unusable(error.strerror) from error
+
+    def _explain(self, error: Exception) -> HeadturnError:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_BUSY:
+                return HeadturnError(
+                    f"Another program is using the gallery {self.path}; try again when it has finished."
+                )
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                return HeadturnError(
+                    f"The disk holding {self.path} is full or failing; free some space and try again."
+                )
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+                return self._unusable(str(error))
+            case _:
+                return self._damaged()
+
+    def _unusable(self, reason: str | None) -> HeadturnError:
+        return HeadturnError(
+            f"The gallery {self.path} cannot be used ({reason}); "
+            "choose a folder that you can write to and that has free space."
+        )
