@@ -17,6 +17,13 @@ def ridge_coefficients(atoms: Floats, probes: Floats, ridge: float) -> Floats:
     return atoms @ _solve_shifted(atoms.T @ atoms, probes, ridge)
 
 
+def ridge_projector(atoms: Floats, ridge: float) -> Floats:
+    """P = (A'A + ridge I)^-1 A', for when one dictionary meets many probes. Returns (atoms, features)."""
+    if atoms.shape[0] <= atoms.shape[1]:
+        return _solve_shifted(atoms @ atoms.T, atoms, ridge)
+    return _solve_shifted(atoms.T @ atoms, atoms.T, ridge).T
+
+
 def person_residuals(block: Floats, coefficients: Floats, probe: Floats) -> Floats:
     """|y - A_i x_i| for each person i.
 
