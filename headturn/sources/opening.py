@@ -1,9 +1,11 @@
 """From what the user typed to a source. Each reader is imported on demand, since FFmpeg loads slowly."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from headturn.errors import HeadturnError
 from headturn.sources.addresses import is_url
+from headturn.sources.biwi_files import colour_files, sequence_folders
 from headturn.sources.source import Source
 
 
@@ -28,41 +30,48 @@ def open_source(
 
         return Stream(text.strip(), keep_trying)
     path = Path(text)
-    try:
+    with suppress(OSError):  # a name too long, or a folder that may not be entered
         if text and path.is_dir():
             return _open_folder(path)
-        if not path.is_file():
-            raise HeadturnError(
-                f"There is no file or folder '{text}'; "
-                "give a camera's number, 'kinect', a video, a folder of images or a stream's URL."
-            )
-    except OSError as error:
-        raise HeadturnError(f"{text} cannot be read ({error.strerror}); check the path.") from None
+        if path.is_file():
+            return _open_file(path)
+    raise HeadturnError(
+        f"No file or folder '{text}' can be read; "
+        "give a camera's number, 'kinect', a video, a folder of images or a stream's URL."
+    )
+
+
+def expand_source(text: str) -> list[str]:
+    """The sequences in Biwi's root; for anything else, itself."""
+    if not text or colour_files(Path(text)):
+        return [text]
+    return [str(folder) for folder in sequence_folders(Path(text))] or [text]
+
+
+def _is_camera_index(text: str) -> bool:
+    # Biwi's sequences are named 01 to 24, so only a sequence of that name comes before a camera.
+    return text.isdecimal() and len(text) <= 4 and not colour_files(Path(text))
+
+
+def _open_file(path: Path) -> Source:
+    from headturn.sources.photo import has_photo_suffix
+
+    if has_photo_suffix(path) and path.suffix.lower() != ".gif":
+        from headturn.sources.images import ImageSequence
+
+        return ImageSequence(str(path), [path])
     from headturn.sources.video import VideoFile
 
     return VideoFile(path)
 
 
-def expand_source(text: str) -> list[str]:
-    """The sequences in Biwi's root; for anything else, itself."""
-    if not text or _is_camera_index(text) or is_url(text):
-        return [text]
-    from headturn.sources.biwi import sequence_folders
-
-    return [str(folder) for folder in sequence_folders(Path(text))] or [text]
-
-
-def _is_camera_index(text: str) -> bool:
-    # Biwi's sequences are named 01 to 24, and a folder that exists is what the user meant.
-    return text.isdecimal() and len(text) <= 4 and not Path(text).is_dir()
-
-
 def _open_folder(folder: Path) -> Source:
-    from headturn.sources.biwi import BiwiSequence, colour_files, sequence_folders
-    from headturn.sources.images import ImageFolder
+    from headturn.sources.biwi import BiwiSequence
+    from headturn.sources.images import ImageSequence
+    from headturn.sources.photo import photo_files
 
     if colour_files(folder):
         return BiwiSequence(folder)
     if sequences := sequence_folders(folder):
         raise HeadturnError(f"{folder} holds Biwi sequences; choose one, such as {sequences[0]}.")
-    return ImageFolder(folder)
+    return ImageSequence(str(folder), photo_files(folder))

@@ -76,10 +76,14 @@ def photo_files(folder: Path | str) -> list[Path]:
     return sorted(filter(_is_photo, files), key=_natural_order)
 
 
+def has_photo_suffix(path: Path) -> bool:
+    return _PHOTO_SUFFIX.fullmatch(path.suffix) is not None
+
+
 def _is_photo(path: Path) -> bool:
     if not path.is_file():
         return False
-    if _PHOTO_SUFFIX.fullmatch(path.suffix):
+    if has_photo_suffix(path):
         return True  # even a broken one, so that the user hears about it
     try:
         with PIL.Image.open(path, formats=_FORMATS) as photo:

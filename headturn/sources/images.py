@@ -1,0 +1,66 @@
+"""Image files played as a recording."""
+
+import io
+from collections.abc import Generator
+from contextlib import closing, suppress
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from headturn.core.arrays import Image
+from headturn.errors import HeadturnError
+from headturn.parallel import ordered_map
+from headturn.sources.frame import Frame
+from headturn.sources.photo import MAX_MEGAPIXELS, load_photo
+from headturn.sources.png import decode_plain_png
+from headturn.sources.source import NOMINAL_FPS, Source
+
+
+class ImageSequence(Source):
+    """One frame a file, decoded ahead on all cores."""
+
+    def __init__(self, label: str, files: list[Path]) -> None:
+        if not files:
+            raise HeadturnError(f"{label} holds no images; choose a folder that does.")
+        super().__init__(label, len(files))
+        self._files = files
+
+    def frames(self, start: int = 0) -> Generator[Frame, None, None]:
+        with closing(ordered_map(self._frame_or_error, range(max(start, 0), len(self._files)))) as results:
+            for result in results:
+                if self.closed.is_set():
+                    return
+                if isinstance(result, Frame):
+                    yield result
+                else:
+                    self._skip(str(result))
+
+    def frame_at(self, position: int) -> Frame:
+        return Frame(position, position / NOMINAL_FPS, load_frame(self._files[position]))
+
+    def _frame_or_error(self, position: int) -> Frame | HeadturnError:
+        try:
+            return self.frame_at(position)
+        except HeadturnError as error:
+            return error
+
+
+def load_frame(path: Path) -> Image:
+    """What `load_photo` gives, sooner for the plain PNGs and JPEGs that recordings consist of."""
+    with suppress(OSError, ValueError, PIL.Image.DecompressionBombError):  # load_photo will say what is wrong
+        data = path.read_bytes()
+        rgb = _decode_plain_jpeg(data) if data.startswith(b"\xff\xd8") else decode_plain_png(data)
+        if rgb is not None:
+            return rgb
+    return load_photo(path)
+
+
+def _decode_plain_jpeg(data: bytes) -> Image | None:
+    header = PIL.Image.open(io.BytesIO(data), formats=["JPEG"])
+    whole = data.endswith(b"\xff\xd9")
+    if not whole or header.mode != "RGB" or header.width * header.height > MAX_MEGAPIXELS * 1e6:
+        return None
+    rgb = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
+    return None if rgb is None else np.asarray(rgb, np.uint8)

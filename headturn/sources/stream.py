@@ -1,0 +1,92 @@
+"""Network cameras: RTSP and HTTP MJPEG."""
+
+import time
+from collections.abc import Generator
+from contextlib import closing
+
+import av
+from av.container import InputContainer
+from av.error import HTTPForbiddenError, HTTPNotFoundError, HTTPUnauthorizedError
+
+from headturn.errors import HeadturnError
+from headturn.sources.addresses import without_password
+from headturn.sources.frame import Frame
+from headturn.sources.live import LiveSource, UnavailableError
+from headturn.sources.source import State, paced
+from headturn.sources.upright import UprightRgb
+
+# With the pause between tries, these let a stream that comes back resume within 5 s.
+OPEN_TIMEOUT_S = 4.0
+STALL_TIMEOUT_S = 2.5
+
+_OPTIONS = {
+    "rtsp_transport": "tcp",  # UDP loses packets, and firewalls drop it
+    # By default FFmpeg studies a stream for a second before it gives the first frame.
+    "probesize": "32",
+    "analyzeduration": "0",
+    "fpsprobesize": "0",
+}
+
+
+class Stream(LiveSource):
+    """FFmpeg's errors quote the URL with its password, so none of them leaves this class."""
+
+    def __init__(self, url: str, keep_trying: bool = False) -> None:
+        super().__init__(without_password(url), keep_trying)
+        scheme, rest = url.split("://", 1)
+        self._url = f"{scheme.lower()}://{rest}"
+        if scheme.lower() not in ("rtsp", "rtsps", "http", "https"):
+            raise HeadturnError(
+                f"{self.label} is no stream that Headturn plays; use an RTSP or HTTP address."
+            )
+
+    def _capture(self) -> Generator[Frame, None, None]:
+        # FFmpeg's RTSP reader sits out its timeout twice.
+        read_timeout_s = STALL_TIMEOUT_S / 2 if self._url.startswith("rtsp") else STALL_TIMEOUT_S
+        timeouts_s = (OPEN_TIMEOUT_S, read_timeout_s)
+        state = State.RECONNECTING
+        problem = "gives no video; check the address, the camera and the network"
+        try:
+            with (
+                av.open(
+                    self._url, options=_OPTIONS, timeout=timeouts_s, metadata_errors="ignore"
+                ) as container,
+                closing(self._decode(container)) as frames,
+            ):
+                if container.duration:  # a recording on a web server, which has an end
+                    yield from paced(frames, self.closed)
+                    return
+                yield from frames
+        except (HTTPUnauthorizedError, HTTPForbiddenError):
+            state = State.DENIED
+            problem = "refused the login; put the right one in the address, as user:password@host"
+        except HTTPNotFoundError:
+            problem = "was not found on its server; check the address's path"
+        except av.FFmpegError:
+            pass  # a killed server gives no error at all, so every way of ending counts as a loss
+        raise UnavailableError(state, f"The stream {self.label} {problem}.")
+
+    def _decode(self, container: InputContainer) -> Generator[Frame, None, None]:
+        if not container.streams.video:
+            return
+        stream = container.streams.video[0]
+        upright_rgb = UprightRgb(stream)
+        started = False
+        last_video_s = time.perf_counter()
+        # Sound is read as well: while only sound came, a read of video alone would never time out.
+        for packet in container.demux():
+            if self.closed.is_set():
+                return
+            if packet.stream_index != stream.index:
+                if time.perf_counter() - last_video_s > STALL_TIMEOUT_S:
+                    return
+                continue
+            arrived_s = time.perf_counter()
+            try:
+                for picture in stream.decode(packet):
+                    started = True
+                    yield Frame(0, picture.time or 0.0, upright_rgb(picture), arrived_s=arrived_s)
+            except av.FFmpegError:
+                if started:  # joining between two key frames is no damage
+                    self._skip(f"the stream {self.label} sent damaged data.")
+            last_video_s = time.perf_counter()
