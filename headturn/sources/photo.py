@@ -15,6 +15,7 @@ from headturn.core.arrays import Image
 from headturn.errors import HeadturnError
 
 MAX_MEGAPIXELS = 120  # admits a phone's 108-megapixel mode
+_STRIP_PIXELS = 200_000  # fits in a processor's cache
 
 # Naming the formats keeps Pillow's rarer readers, one of which runs Ghostscript, away from users' files.
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "HEIF", "AVIF", "WEBP", "JPEG2000", "TIFF")
@@ -33,7 +34,7 @@ def load_photo(path: Path | str | BinaryIO) -> Image:
             if photo.width * photo.height > MAX_MEGAPIXELS * 1e6:
                 raise PIL.Image.DecompressionBombError
             PIL.ImageOps.exif_transpose(photo, in_place=True)
-            return np.array(_as_rgb(photo))
+            return _as_array(_as_rgb(photo))
     except PIL.Image.DecompressionBombError:
         problem = f"has more than {MAX_MEGAPIXELS} megapixels; scale it down"
     except MemoryError:
@@ -63,6 +64,15 @@ def _as_rgb(photo: PIL.Image.Image) -> PIL.Image.Image:
         photo = PIL.Image.new("RGB", photo.size, "white")
         photo.paste(cut_out, mask=cut_out)
     return photo if photo.mode == "RGB" else photo.convert("RGB")
+
+
+def _as_array(photo: PIL.Image.Image) -> Image:
+    """Strip by strip: `np.array` would copy the whole photo three times, which takes as long as decoding."""
+    rgb = np.empty((photo.height, photo.width, 3), np.uint8)
+    rows = max(_STRIP_PIXELS // photo.width, 1)
+    for top in range(0, photo.height, rows):
+        rgb[top : top + rows] = np.asarray(photo.crop((0, top, photo.width, min(top + rows, photo.height))))
+    return rgb
 
 
 def photo_files(folder: Path | str) -> list[Path]:

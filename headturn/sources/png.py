@@ -1,4 +1,4 @@
-"""Plain 8-bit RGB PNGs, such as Biwi's, in under half of libpng's time and without holding the GIL."""
+"""Plain 8-bit RGB PNGs, such as Biwi's, in half of OpenCV's time and without holding the GIL."""
 
 import struct
 

@@ -25,6 +25,7 @@ class VideoWriter:
 
     def __init__(self, path: Path | str) -> None:
         self._path = Path(path)
+        self._failed = False
         container_format = _FORMAT_BY_SUFFIX.get(self._path.suffix.lower())
         if container_format is None:
             raise HeadturnError(f"{path} is no name for a video; end it in .mp4, .mov or .mkv.")
@@ -76,6 +77,8 @@ class VideoWriter:
         return stream
 
     def _encode(self, stream: av.VideoStream, picture: av.VideoFrame | None) -> None:
+        if self._failed:  # FFmpeg crashes if it is given more after failing to write the header
+            return
         for packet in stream.encode(picture):
             packet.duration = _TICKS_PER_S // NOMINAL_FPS  # or else players leave out the last frame
             self._container.mux(packet)
@@ -85,6 +88,7 @@ class VideoWriter:
         try:
             yield
         except (OSError, av.FFmpegError) as error:
+            self._failed = True
             raise HeadturnError(
                 f"{self._path} cannot be written ({error.strerror}); choose a folder that has room for it."
             ) from None

@@ -1,0 +1,171 @@
+import functools
+import socket
+import subprocess
+import threading
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from itertools import count, islice
+
+import av
+import pytest
+
+from headturn.errors import HeadturnError
+from headturn.sources import stream
+from headturn.sources.opening import open_source
+from headturn.sources.source import State
+from tests.recordings import MjpegCamera, jpeg, write_video
+from tests.sources.checks import difference, eventually, read_all, which
+
+
+@pytest.fixture
+def camera(faces):
+    return MjpegCamera([jpeg(rgb) for rgb in faces], login="ada:secret")
+
+
+def shows_a_face(frame, faces):
+    return difference(frame.rgb, faces[which(frame.rgb, faces)]) < 4
+
+
+def capture_threads():
+    return [thread for thread in threading.enumerate() if thread.name == "headturn-capture"]
+
+
+def test_mjpeg_plays_with_a_login(camera, faces):
+    with camera, open_source(camera.url) as source:
+        frames = list(islice(source.frames(), 3))
+        assert (source.live, source.is_webcam, source.frame_count) == (True, False, None)
+        assert source.status.state == State.RUNNING
+    assert [which(frame.rgb, faces) for frame in frames] == [frame.number % 20 for frame in frames]
+    assert source.label == f"http://127.0.0.1:{camera.port}/video"
+
+
+def test_a_server_that_dies_and_returns_is_resumed(camera, faces, caplog):
+    with camera:
+        source = open_source(camera.url)
+        frames = source.frames()
+        next(frames)
+    with source:
+        assert eventually(lambda: source.status.state == State.RECONNECTING)
+        with camera:
+            assert eventually(lambda: source.status.state == State.RUNNING)
+            assert shows_a_face(next(frames), faces)
+            source.close()
+    assert len(caplog.records) == 1
+    assert "secret" not in caplog.text
+
+
+def test_a_stall_is_noticed_and_outlasted(camera, monkeypatch):
+    monkeypatch.setattr(stream, "STALL_TIMEOUT_S", 0.5)
+    with camera, open_source(camera.url) as source:
+        next(source.frames())
+        camera.stalled.set()
+        assert eventually(lambda: source.status.state == State.RECONNECTING)
+        camera.stalled.clear()
+        assert eventually(lambda: source.status.state == State.RUNNING)
+
+
+def test_closing_ends_frames_while_the_server_is_still_silent(camera):
+    camera.stalled.set()
+    with ThreadPoolExecutor() as pool, camera:
+        source = open_source(camera.url)
+        reading = pool.submit(list, source.frames())
+        assert eventually(capture_threads)
+        closing = pool.submit(source.close)
+        assert reading.result(stream.OPEN_TIMEOUT_S / 2) == []
+    closing.result()
+    assert capture_threads() == []
+
+
+def test_a_damaged_picture_is_skipped_with_one_warning(faces, caplog):
+    jpegs = [jpeg(rgb) for rgb in faces] * 20
+    jpegs[10] = bytes(500)
+    with MjpegCamera(jpegs) as camera, open_source(camera.url) as source:
+        assert any(frame.number > 12 for frame in source.frames())
+    assert (source.skipped, len(caplog.records)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("secret", "secret2", "refused the login"),
+        ("/video", "/other", "not found"),
+        ("http", "ftp", "use an RTSP"),
+    ],
+)
+def test_a_first_failure_says_why_and_keeps_the_password(camera, old, new, message, capfd):
+    with camera, pytest.raises(HeadturnError, match=message) as caught:
+        read_all(camera.url.replace(old, new))
+    assert "secret" not in "".join(traceback.format_exception(caught.value)) + capfd.readouterr().err
+
+
+def test_a_server_that_is_not_up_yet_is_an_error_or_is_waited_for(camera, faces):
+    with camera:
+        url = camera.url
+    with open_source(url) as source, pytest.raises(HeadturnError, match="gives no video"):
+        next(source.frames())
+    with ThreadPoolExecutor() as pool, open_source(url, keep_trying=True) as source:
+        first = pool.submit(next, source.frames())
+        assert eventually(lambda: source.status.state == State.RECONNECTING)
+        with camera:
+            assert shows_a_face(first.result(15), faces)
+
+
+def test_a_recording_on_a_web_server_plays_once(faces, folder):
+    write_video(folder / "a.mp4", faces[:8], options={"movflags": "faststart"})
+    with HTTPServer(
+        ("127.0.0.1", 0), functools.partial(SimpleHTTPRequestHandler, directory=folder)
+    ) as server:
+        serving = threading.Thread(target=server.handle_request)
+        serving.start()
+        with open_source(f"http://127.0.0.1:{server.server_port}/a.mp4") as source:
+            frames = list(source.frames())
+        serving.join()
+    assert (len(frames) + source.dropped, which(frames[-1].rgb, faces)) == (8, 7)
+
+
+@contextmanager
+def rtsp_camera(port, folder, faces):
+    """mediamtx on loopback, with a thread that publishes H.264 to it."""
+    others = "".join(f"{protocol}: no\n" for protocol in ("rtmp", "hls", "webrtc", "srt"))
+    settings = f"rtspAddress: 127.0.0.1:{port}\nrtspTransports: [tcp]\n{others}paths:\n  all_others:\n"
+    (folder / "mediamtx.yml").write_text(settings)
+    stop = threading.Event()
+    with subprocess.Popen(["mediamtx"], cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        publisher = threading.Thread(target=publish, args=(f"rtsp://127.0.0.1:{port}/door", faces, stop))
+        try:
+            assert any("[RTSP]" in line for line in server.stdout)
+            publisher.start()
+            assert any("is publishing" in line for line in server.stdout)
+            yield
+        finally:
+            server.kill()
+            stop.set()
+    publisher.join()
+
+
+def publish(url, faces, stop):
+    with suppress(av.FFmpegError), av.open(url, "w", "rtsp", {"rtsp_transport": "tcp"}) as container:
+        video = container.add_stream("libx264", 30, {"tune": "zerolatency", "g": "15"}, width=192, height=144)
+        for number in count():
+            picture = av.VideoFrame.from_ndarray(faces[number % len(faces)], format="rgb24")
+            picture.pts = number
+            container.mux(video.encode(picture))
+            if stop.wait(1 / 30):
+                return
+
+
+@pytest.mark.data
+def test_rtsp_plays_and_resumes_after_its_server_is_killed(faces, tmp_path, caplog):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with open_source(f"rtsp://ada:secret@127.0.0.1:{port}/door") as source:
+        frames = source.frames()
+        with rtsp_camera(port, tmp_path, faces):
+            assert shows_a_face(next(frames), faces)
+        assert eventually(lambda: source.status.state == State.RECONNECTING)
+        with rtsp_camera(port, tmp_path, faces):
+            assert eventually(lambda: source.status.state == State.RUNNING)
+            assert shows_a_face(next(frames), faces)
+    assert "secret" not in caplog.text

@@ -1,0 +1,150 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import PIL.Image
+import pytest
+
+from headturn.errors import HeadturnError
+from headturn.sources.opening import open_source
+from headturn.sources.video_writer import VideoWriter
+from tests.recordings import write_video
+from tests.sources.checks import difference, read_all, which
+
+UNEVEN_TIMES_S = np.cumsum([0] + [0.02, 0.1, 0.05] * 6 + [0.04]).tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("a.mp4", "libx264"),
+        ("a.mov", "libx265"),
+        ("a.mkv", "libx264"),
+        ("a.ts", "libx264"),
+        ("a.h264", "libx264"),
+        ("a.avi", "libx264"),
+        ("a.avi", "mjpeg"),
+        ("a.webm", "libvpx"),
+    ],
+)
+def test_every_frame_comes_in_order_from_wherever_play_starts(faces, folder, name, codec, caplog):
+    with open_source(str(write_video(folder / name, faces, codec=codec))) as source:
+        assert (source.frame_count, source.live) == (20, False)
+        for start in (0, 17, 7, 8, 9, 19, 20):
+            frames = list(source.frames(start))
+            assert [frame.number for frame in frames] == list(range(start, 20))
+            assert [which(frame.rgb, faces) for frame in frames] == list(range(start, 20))
+            assert [frame.time_s for frame in frames] == pytest.approx(np.arange(start, 20) / 30, abs=0.001)
+    assert not caplog.records
+
+
+def test_a_variable_rate_keeps_its_times(faces, folder):
+    path = write_video(folder / "a.mp4", faces, UNEVEN_TIMES_S)
+    assert [frame.time_s for frame in read_all(path)] == pytest.approx(UNEVEN_TIMES_S)
+    assert which(read_all(path, start=13)[0].rgb, faces) == 13
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("quarter_turns", range(4))
+def test_a_phone_video_plays_upright(faces, folder, quarter_turns, mirrored):
+    stored = np.rot90(faces[0][:, ::-1] if mirrored else faces[0], -quarter_turns)
+    path = write_video(folder / "a.mp4", [stored] * 2, rotation=90 * quarter_turns, mirrored=mirrored)
+    rgb = read_all(path)[1].rgb
+    assert difference(rgb, faces[0]) < 3
+    assert rgb.flags.c_contiguous
+
+
+def test_wide_pixels_become_square(faces, folder):
+    with av.open(str(folder / "a.mp4"), "w") as container:
+        stream = container.add_stream("libx264", 30, width=96, height=144)
+        stream.codec_context.sample_aspect_ratio = Fraction(2)
+        container.mux(
+            stream.encode(av.VideoFrame.from_ndarray(faces[0], format="rgb24")) + stream.encode(None)
+        )
+    assert difference(read_all(folder / "a.mp4")[0].rgb, faces[0]) < 5
+
+
+def test_a_gif_keeps_its_delays(faces, folder):
+    first, *rest = map(PIL.Image.fromarray, faces[:4])
+    first.save(folder / "a.gif", append_images=rest, duration=[100, 300, 50, 50])
+    frames = read_all(folder / "a.gif")
+    assert [frame.time_s for frame in frames] == pytest.approx([0, 0.1, 0.4, 0.45])
+    assert difference(read_all(folder / "a.gif", start=2)[0].rgb, faces[2]) < 1
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts", "a.avi"])
+def test_a_truncated_video_gives_what_it_has(faces, folder, name, caplog):
+    path = write_video(folder / name, faces, options={"movflags": "faststart"} if name == "a.mp4" else {})
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    frames = read_all(path)
+    assert 8 <= len(frames) < 20
+    assert [which(frame.rgb, faces) for frame in frames[:8]] == list(range(8))
+    assert len(caplog.records) <= 1
+
+
+@pytest.mark.parametrize("zoom", [1, 7])  # large frames are decoded on several threads
+@pytest.mark.parametrize(("name", "codec"), [("a.avi", "mjpeg"), ("a.mp4", "libx264")])
+def test_a_damaged_frame_is_skipped_with_one_warning(faces, folder, caplog, name, codec, zoom):
+    path = write_video(
+        folder / name, [rgb.repeat(zoom, 0).repeat(zoom, 1) for rgb in faces[:12]], codec=codec
+    )
+    with av.open(str(path)) as container:
+        packets = sorted((packet for packet in container.demux() if packet.size), key=lambda p: p.pts)
+        path.write_bytes(path.read_bytes().replace(bytes(packets[1]), b"\x7f" * packets[1].size))
+    with open_source(str(path)) as source:
+        assert [frame.number for frame in source.frames()] == [0, *range(2, 12)]
+    assert (source.skipped, len(caplog.records)) == (1, 1)
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.mp4", ""), ("a.mp4", "hello"), ("a.txt", "hello\n" * 500)])
+def test_other_files_are_refused(folder, name, text):
+    (folder / name).write_text(text)
+    with pytest.raises(HeadturnError, match="is not a video"):
+        open_source(str(folder / name))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.MOV", "a.mkv"])
+def test_a_written_video_keeps_frames_and_times_at_an_odd_size(faces, folder, name):
+    with VideoWriter(folder / name) as writer:
+        for rgb, time_s in zip(faces, UNEVEN_TIMES_S, strict=True):
+            writer.write(rgb[:143, :189], time_s)
+    frames = read_all(folder / name)
+    assert [frame.time_s for frame in frames] == pytest.approx(UNEVEN_TIMES_S, abs=0.001)
+    assert difference(frames[-1].rgb[:143, :189], faces[-1][:143, :189]) < 4
+
+
+def test_colours_survive_each_matrix_and_range(folder):
+    patches = np.array([[(220, 30, 30), (30, 200, 40), (20, 40, 230), (250, 250, 250), (8, 8, 8)]], np.uint8)
+    rgb = patches.repeat(32, 0).repeat(32, 1)
+    with VideoWriter(folder / "bt709.mp4") as writer:
+        writer.write(rgb, 0)
+    write_video(folder / "bt601.mp4", [rgb])
+    write_video(folder / "full-range.avi", [rgb], codec="mjpeg")
+    for path in folder.iterdir():
+        assert read_all(path)[0].rgb[16::32, 16::32] == pytest.approx(patches.astype(int), abs=4)
+
+
+def test_a_written_video_goes_on_when_the_source_changes(faces, folder):
+    with VideoWriter(folder / "a.mp4") as writer:
+        for rgb, time_s in [(faces[0], 0), (faces[1], 0.5), (np.rot90(faces[2]), 0), (faces[3][:50], 0.5)]:
+            writer.write(rgb, time_s)
+    times_s = [frame.time_s for frame in read_all(folder / "a.mp4")]
+    assert times_s == pytest.approx([0, 0.5, 0.533, 1.033], abs=0.001)
+
+
+@pytest.mark.parametrize(("name", "message"), [("gone/a.mp4", "cannot be written"), ("a.doc", r"in \.mp4")])
+def test_a_bad_output_path_is_refused_at_once(folder, name, message):
+    with pytest.raises(HeadturnError, match=message):
+        VideoWriter(folder / name)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_a_full_disk_is_a_message_and_not_a_crash(faces, folder, name):
+    def write_a_long_video():
+        with VideoWriter(folder / name) as writer:
+            for number, rgb in enumerate(faces * 10):
+                writer.write(rgb, number / 30)
+
+    (folder / name).symlink_to("/dev/full")
+    with pytest.raises(HeadturnError, match="No space left"):
+        write_a_long_video()
