@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -11,6 +12,10 @@ Result = TypeVar("Result")
 
 
 def core_count() -> int:
+    """How many threads to work on: HEADTURN_THREADS, or else every core that this process may use."""
+    chosen = os.environ.get("HEADTURN_THREADS", "")
+    if chosen.isdecimal() and int(chosen):
+        return int(chosen)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -33,3 +38,26 @@ def ordered_map(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def read_ahead(items: Iterable[Item], depth: int = 3) -> Generator[Item, None, None]:
+    """The same items, produced on another thread while the caller works on earlier ones."""
+    iterator = iter(items)
+
+    def take() -> list[Item]:
+        return list(islice(iterator, 1))
+
+    pool = ThreadPoolExecutor(1, thread_name_prefix="headturn-reader")
+    try:
+        pending = deque(pool.submit(take) for _ in range(depth))
+        while taken := pending.popleft().result():
+            pending.append(pool.submit(take))
+            yield taken[0]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def batches(items: Iterable[Item], size: int) -> Generator[list[Item], None, None]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch

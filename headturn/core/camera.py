@@ -14,7 +14,7 @@ class Intrinsics:
 
     def project(self, points_xyz: Floats) -> Floats:
         """(..., 3) points in the camera's frame to (..., 2) pixels."""
-        return self.focal_px * points_xyz[..., :2] / points_xyz[..., 2:] + np.array(self.centre_xy)
+        return np.add(self.focal_px * points_xyz[..., :2] / points_xyz[..., 2:], self.centre_xy, dtype=float)
 
     def rays(self, pixels_xy: Floats) -> Floats:
         """(..., 2) pixels to (..., 3) points at depth 1."""

@@ -15,6 +15,11 @@ class Pose(NamedTuple):
     pitch: float
     roll: float = 0.0
 
+    @property
+    def turn_deg(self) -> float:
+        """How far the face points away from the camera's axis."""
+        return math.degrees(math.acos(math.cos(math.radians(self.yaw)) * math.cos(math.radians(self.pitch))))
+
     def matrix(self) -> Floats:
         (cy, sy), (cp, sp), (cr, sr) = ((math.cos(a), math.sin(a)) for a in map(math.radians, self))
         return np.array(

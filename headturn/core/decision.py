@@ -1,0 +1,71 @@
+"""Whether a match is good enough to be a name."""
+
+import json
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import NormalDist
+
+import numpy as np
+
+from headturn.core.dictionary import Match
+from headturn.core.face import Face
+from headturn.core.fitted import FOLDER
+
+CALIBRATED_TURNS_DEG = (12, 32, 52)
+# Faces smaller than the first size lose detail, and those of the second get the whole surcharge.
+SHARP_SIZE_PX, TINY_SIZE_PX = 48, 24
+# A small gallery says little about its cohort, so this many more people are assumed, in the same room.
+ASSUMED_COHORT_SIZE = 6
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """How alike strangers get under one descriptor, from scripts/calibrate.py.
+
+    On the scale of `spread_out`, the upper tail of their similarity is normal, and it is lifted by the
+    cohort's similarity. The lists hold a value for each of CALIBRATED_TURNS_DEG.
+    """
+
+    centres: list[float]
+    deviation: float
+    cohort_gain: float
+    room_cohorts: list[float]  # the cohort's similarity when everyone shares a camera and a light
+    tiny_surcharge: float
+    video_surcharge: float
+    same_look: float  # two frames this alike show one person, even in the same light and pose
+
+    @classmethod
+    def of(cls, descriptor: str) -> "Calibration":
+        return cls(**json.loads((FOLDER / "thresholds.json").read_bytes())[descriptor])
+
+    def threshold(self, match: Match, face: Face, rate: float, *, video: bool) -> float:
+        """What this share of strangers, seen like this face, reach against anyone in the gallery."""
+        turn_deg = face.pose.turn_deg
+        centre = np.interp(turn_deg, CALIBRATED_TURNS_DEG, self.centres)
+        room = float(np.interp(turn_deg, CALIBRATED_TURNS_DEG, self.room_cohorts))
+        trust = match.cohort_size / (match.cohort_size + ASSUMED_COHORT_SIZE)
+        lift = self.cohort_gain * max(trust * spread_out(match.cohort) + (1 - trust) * room, 0)
+        tininess = max((SHARP_SIZE_PX - face.size_px) / (SHARP_SIZE_PX - TINY_SIZE_PX), 0)
+        tail = centre + self.deviation * normal_quantile(rate / max(match.photo_count, 1))
+        return math.tanh(lift + tail + tininess * self.tiny_surcharge + video * self.video_surcharge)
+
+    def decide(self, match: Match, face: Face, false_name_rate: float, *, video: bool) -> str | None:
+        """The best candidate's name, if a stranger would rarely do as well and no look-alike is close."""
+        if not match.candidates or match.disputed:
+            return None
+        best, *others = match.candidates
+        if best.similarity < self.threshold(match, face, false_name_rate, video=video):
+            return None
+        clear_below = spread_out(best.similarity) - self.deviation / 2
+        return best.name if all(spread_out(other.similarity) < clear_below for other in others) else None
+
+
+def spread_out(similarity: float) -> float:
+    """Fisher's transform, which keeps cosines from crowding together below 1."""
+    return math.atanh(min(max(similarity, -0.999), 0.999))
+
+
+@lru_cache(maxsize=256)
+def normal_quantile(upper_tail: float) -> float:
+    return -NormalDist().inv_cdf(upper_tail)

@@ -1,0 +1,77 @@
+"""What the dictionary needs from a descriptor."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headturn.core.arrays import Floats, Image, unit
+from headturn.core.face import LANDMARK_COUNT, Face
+from headturn.core.head import Head
+from headturn.core.lattice import Cell, Grid, Turn
+from headturn.core.rotation import Pose
+from headturn.core.warp import Square, transform_points
+
+# One record for each enrolled photo, of the descriptor's `template_type`. Every kind has the field
+# `coarse`, (grid, features): the photo's atoms at the turns of the grid, to shortlist people on.
+Templates: TypeAlias = NDArray[np.void]
+
+
+class Descriptor(ABC):
+    """Probes and atoms have length 1, shared equally between `parts` runs of features."""
+
+    name: str
+    size: int  # of the square that is described, in pixels
+    parts: int
+    ridge_per_atom: float  # RLS_CR's lambda grows with the block
+    grid: Grid
+    coarse_scale = 1  # the length of a stored coarse atom
+    template_type: np.dtype[Any]
+
+    @abstractmethod
+    def probe(self, rgb: Image, face: Face, *, video: bool) -> Floats:
+        """Describe a real face: (features,). Photos get more care than frames of a video."""
+
+    @abstractmethod
+    def template(self, rgb: Image, face: Face) -> Templates:
+        """All that is needed to make this photo's atoms at any cell: an array of one record."""
+
+    @abstractmethod
+    def block(self, templates: Templates, cell: Cell) -> Floats:
+        """The cell's atoms: (templates, 27, features)."""
+
+    @abstractmethod
+    def placing(self, landmarks: Floats, turn: Turn) -> Floats:
+        """The (2, 3) similarity that aligns a face in the square that is described."""
+
+    def views(self, head: Head, turns: list[Turn], rolls_deg: tuple[int, ...] = (0,)) -> Image:
+        """The head's aligned views: (turns * rolls, size, size, channels)."""
+        from headturn.core.renderer import (
+            render,
+        )  # numba is slow to import, and `learned` only enrols with it
+
+        placed = []
+        for turn in turns:
+            turned = head.vertices @ Pose(*turn).matrix().T
+            placing = self.placing(turned[:LANDMARK_COUNT], turn)
+            placed += [transform_points(turned, self.rolled(placing, roll)) for roll in rolls_deg]
+        return render(head, np.array(placed), self.size)
+
+    def rolled(self, placing: Floats, roll_deg: float) -> Floats:
+        """The same placing, followed by a clockwise turn about the square's centre."""
+        centre = (self.size - 1) / 2
+        turn = Square(centre, centre, self.size, -math.radians(roll_deg)).to_patch(self.size)
+        return np.asarray(turn @ np.vstack([placing, (0, 0, 1)]))
+
+    def turns_behind(self, cell: Cell) -> list[Turn]:
+        """The synthesised views that the cell's atoms are made from."""
+        return cell.turns()
+
+    def forget(self) -> None:  # noqa: B027
+        """Drop whatever is remembered about the people in earlier blocks."""
+
+    def normalised(self, vectors: Floats) -> Floats:
+        by_part = unit(vectors.reshape(*vectors.shape[:-1], self.parts, -1))
+        return by_part.reshape(vectors.shape) * np.float32(self.parts**-0.5)

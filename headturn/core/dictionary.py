@@ -1,0 +1,103 @@
+"""The collaborative dictionary matrix (CDM): everyone's atoms at every cell, made when they are needed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from headturn.core.arrays import Floats, Indices
+from headturn.core.classifiers.rls_cr import represent
+from headturn.core.descriptors.base import Descriptor, Templates
+from headturn.core.lattice import Cell
+
+SHORTLIST = 5
+
+BlockClassifier = Callable[[Floats, Floats], Floats]
+
+
+class Candidate(NamedTuple):
+    name: str
+    photo_id: int  # the photo of theirs that is most like the probe
+    residual: float  # the classifier's; it ranks people, but its scale moves with the gallery
+    similarity: float  # the cosine to the nearest atom, averaged over the parts
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    candidates: list[Candidate]  # by residual, best first
+    error: float  # the representation error
+    photo_count: int  # how many chances a stranger had to resemble someone
+    cohort: float = (
+        0.0  # the mean similarity to everyone but the best: it rises with a shared camera or light
+    )
+    cohort_size: int = 0
+    block: Floats | None = None  # the candidates' atoms, kept only for another classifier to rank
+    disputed: bool = False  # that classifier and RLS_CR disagree on who is best
+
+
+class Dictionary:
+    """Read-only, so threads share it. A changed gallery makes a new one."""
+
+    def __init__(
+        self, descriptor: Descriptor, templates: Templates, names: Sequence[str], photo_ids: Sequence[int]
+    ) -> None:
+        self.descriptor = descriptor
+        self.templates = templates
+        self.names = names
+        self.photo_ids = photo_ids
+        numbers: dict[str, int] = {}
+        self._owners = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+        self._people = len(numbers)
+        self._most_photos = int(np.bincount(self._owners, minlength=1).max())
+
+    def __len__(self) -> int:
+        return len(self.templates)
+
+    def match(self, probe: Floats, cell: Cell, *, exact: bool = False, keep_block: bool = False) -> Match:
+        """Classify a probe by RLS_CR on the cell's block. `exact` is the paper's solve over everyone."""
+        if not len(self):
+            return Match([], 1.0, 0)
+        descriptor = self.descriptor
+        scores = (
+            self.templates["coarse"][:, descriptor.grid.nearest(cell[:2])] @ probe / descriptor.coarse_scale
+        )
+        rows = self._shortlist(scores, len(self) if exact else SHORTLIST)
+        block = descriptor.block(self.templates[rows], cell)
+        ridge = descriptor.ridge_per_atom * block.shape[0] * block.shape[1]
+        residuals, error = represent(block, probe, ridge, descriptor.parts, signed=not exact)
+        by_part = block.reshape(*block.shape[:2], descriptor.parts, -1)
+        cosines = np.einsum("iapf,pf->iap", by_part, probe.reshape(descriptor.parts, -1))
+        similarities = cosines.max(axis=1).sum(axis=1)
+        order = np.lexsort((-similarities, residuals))
+        candidates = [
+            Candidate(
+                self.names[rows[i]], self.photo_ids[rows[i]], float(residuals[i]), float(similarities[i])
+            )
+            for i in order
+        ]
+        others = scores[self._owners != self._owners[rows[order[0]]]]
+        cohort = float(others.sum()) / max(len(others), 1)
+        return Match(
+            candidates, error, len(self), cohort, self._people - 1, block[order] if keep_block else None
+        )
+
+    def _shortlist(self, scores: Floats, people: int) -> Indices:
+        """The rows of the people nearest the probe on the coarse grid: the nearest photo of each."""
+        enough = min(people * self._most_photos, len(self))
+        rows = np.argpartition(-scores, enough - 1)[:enough]
+        rows = rows[np.argsort(-scores[rows], kind="stable")]
+        if self._most_photos > 1:
+            rows = rows[np.sort(np.unique(self._owners[rows], return_index=True)[1])]
+        return rows[:people]
+
+
+def rank_again(match: Match, classifier: BlockClassifier, probes: Floats) -> Match:
+    """The same candidates in another classifier's order. probes: (n, features), the newest last."""
+    if match.block is None:
+        return match
+    residuals = classifier(match.block, probes)
+    candidates = [c._replace(residual=float(r)) for c, r in zip(match.candidates, residuals, strict=True)]
+    candidates.sort(key=lambda candidate: candidate.residual)
+    disputed = candidates[0].name != match.candidates[0].name
+    return replace(match, candidates=candidates, block=None, disputed=disputed)

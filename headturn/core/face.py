@@ -1,0 +1,89 @@
+"""A face found in an image."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from headturn.core.arrays import Floats
+from headturn.core.pose import apparent_pose
+from headturn.core.rotation import Pose
+from headturn.core.warp import Square
+
+LANDMARK_COUNT = 468
+# Indices into MediaPipe's mesh. Left and right are as seen in the image.
+LEFT_EYE, RIGHT_EYE = (33, 133), (362, 263)
+NOSE_TIP, MOUTH_LEFT, MOUTH_RIGHT = 1, 61, 291
+FOREHEAD, CHIN, LEFT_CHEEK, RIGHT_CHEEK = 10, 152, 234, 454
+
+REGION_MARGIN = 1.55  # the landmark network was trained on crops about this much larger than the face
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def contains(self, x: float, y: float) -> bool:
+        return self.x <= x <= self.x + self.width and self.y <= y <= self.y + self.height
+
+    def overlap(self, other: "Box") -> float:
+        """The share of the smaller box that lies in the other."""
+        width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        return max(width, 0) * max(height, 0) / max(min(self.area, other.area), 1e-9)
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    landmarks: Floats  # (468, 3) in pixels; z grows away from the camera
+    presence: float  # the landmark network's logit that this is a face
+    detected_xy: Floats | None = None  # the detector's own five points: a second way to align a photo
+
+    @cached_property
+    def box(self) -> Box:
+        x, y = self.landmarks[:, 0], self.landmarks[:, 1]
+        left, top = float(x.min()), float(y.min())
+        return Box(left, top, float(x.max()) - left, float(y.max()) - top)
+
+    @cached_property
+    def size_px(self) -> float:
+        """From forehead to chin, however the head is turned."""
+        return math.dist(self.landmarks[FOREHEAD], self.landmarks[CHIN])
+
+    @cached_property
+    def pose(self) -> Pose:
+        """Relative to the line of sight."""
+        return apparent_pose(self.landmarks)
+
+    @cached_property
+    def region(self) -> Square:
+        """Where the landmark network should look to find this face again."""
+        across = self.landmarks[RIGHT_CHEEK] - self.landmarks[LEFT_CHEEK]
+        down = self.landmarks[CHIN] - self.landmarks[FOREHEAD]
+        # Both axes vote, since a turn or a nod shortens one of them to nothing.
+        angle = math.atan2(across[1] - down[0], across[0] + down[1])
+        cos, sin = math.cos(angle), math.sin(angle)
+        turn = np.array([[cos, sin], [-sin, cos]])
+        upright = turn @ self.landmarks[:, :2].T
+        low, high = upright.min(axis=1), upright.max(axis=1)
+        x, y = (low + high) / 2 @ turn
+        return Square(float(x), float(y), max(REGION_MARGIN * float((high - low).max()), 8), angle)
+
+
+def five_points(landmarks: Floats) -> Floats:
+    """Eye centres, nose tip and mouth corners: (5, 3)."""
+    first = landmarks[[LEFT_EYE[0], RIGHT_EYE[0], NOSE_TIP, MOUTH_LEFT, MOUTH_RIGHT]]
+    second = landmarks[[LEFT_EYE[1], RIGHT_EYE[1], NOSE_TIP, MOUTH_LEFT, MOUTH_RIGHT]]
+    return (first + second) / 2

@@ -1,0 +1,72 @@
+"""Head pose from landmarks."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from headturn.core.arrays import Floats
+from headturn.core.camera import Intrinsics
+from headturn.core.fitted import fitted
+from headturn.core.rotation import Pose
+
+USUAL_FIELD_OF_VIEW_DEG = 62  # across the longer side; webcams, phones and the Kinect are all near it
+
+# The landmark network reads large turns low: views rendered at 60 degrees read about 50, and real full
+# profiles about 60. The part of a turn beyond TRUE_UP_TO_DEG is stretched to make up for most of that.
+TRUE_UP_TO_DEG = 35
+LARGEST_READING_DEG = 65
+STRETCH = 0.025
+
+
+class RigidFit(NamedTuple):
+    """points = scale * rotation @ shape + shift."""
+
+    rotation: Floats
+    scale: float
+    shift: Floats
+
+    def apply(self, shape: Floats) -> Floats:
+        placed: Floats = self.scale * shape @ self.rotation.T + self.shift
+        return placed
+
+    def undo(self, points: Floats) -> Floats:
+        shape: Floats = (points - self.shift) @ self.rotation / self.scale
+        return shape
+
+
+def fit_rigidly(shape: Floats, points: Floats) -> RigidFit:
+    """The least-squares placing of a centred (n, 3) shape on (n, 3) points."""
+    left, strengths, right = np.linalg.svd(points.T @ shape)
+    if np.linalg.det(left @ right) < 0:
+        left[:, 2] *= -1
+    return RigidFit(left @ right, float(strengths.sum() / np.vdot(shape, shape)), points.mean(axis=0))
+
+
+def generic_face() -> Floats:
+    """The mean (468, 3) face from scripts/fit_head.py: frontal, centred, and 1 from forehead to chin."""
+    return fitted("head")["vertices"][:468]
+
+
+def apparent_pose(landmarks: Floats) -> Pose:
+    """The pose relative to the line of sight: what the face looks like, wherever it is in the image."""
+    rotation = fit_rigidly(generic_face(), landmarks).rotation
+    x, y, z = rotation[:, 2]
+    excess_deg = min(math.degrees(math.atan2(math.hypot(x, y), z)), LARGEST_READING_DEG) - TRUE_UP_TO_DEG
+    if excess_deg > 0:
+        further = np.array([-y, x, 0]) / math.hypot(x, y) * math.radians(STRETCH * excess_deg**2)
+        rotation = np.asarray(cv2.Rodrigues(further)[0]) @ rotation
+    return Pose.from_matrix(rotation)
+
+
+def camera_pose(apparent: Pose, centre_xy: tuple[float, float], camera: Intrinsics) -> Pose:
+    """The pose in the camera's axes. A face off the centre is seen from the side, even if it faces ahead."""
+    x, y, _ = camera.rays(np.array(centre_xy))
+    sight = Pose(math.degrees(math.atan2(x, math.hypot(y, 1))), 0).matrix()
+    return Pose.from_matrix(Pose(0, -math.degrees(math.atan(y))).matrix() @ sight @ apparent.matrix())
+
+
+def usual_camera(width: int, height: int) -> Intrinsics:
+    focal_px = max(width, height) / 2 / math.tan(math.radians(USUAL_FIELD_OF_VIEW_DEG / 2))
+    return Intrinsics(focal_px, (width / 2, height / 2))

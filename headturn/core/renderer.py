@@ -1,0 +1,83 @@
+"""A z-buffer renderer for textured heads."""
+
+import numpy as np
+
+from headturn.core.arrays import Floats, Image, Indices
+from headturn.core.compiled import compiled
+from headturn.core.fitted import fitted
+from headturn.core.head import Head
+from headturn.core.rotation import Pose
+
+BACKGROUND = 110
+
+
+def render(head: Head, placed: Floats, size: int) -> Image:
+    """Draw the head once for each placing of its vertices.
+
+    placed: (views, vertices, 3) in pixels. Returns (views, size, size, channels).
+    """
+    views = np.full((len(placed), size, size, head.texture.shape[2]), BACKGROUND, np.uint8)
+    texture = np.require(head.texture, requirements=["C", "W"])
+    triangles = fitted("head")["triangles"]
+    _rasterise(np.ascontiguousarray(placed, np.float32), triangles, head.texture_xy, texture, views)
+    return views
+
+
+def portrait(head: Head, pose: Pose, size: int) -> Image:
+    """The whole head at a pose, for people to look at."""
+    placed = (head.vertices - (0, 0, 0.25)) @ pose.matrix().T * size / 1.6 + size / 2
+    view: Image = render(head, placed[None], size)[0]
+    return view
+
+
+@compiled
+def _rasterise(placed: Floats, triangles: Indices, texture_xy: Floats, texture: Image, views: Image) -> None:
+    size = views.shape[1]
+    nearest = np.empty((size, size, 3), np.float32)  # depth, and where in the texture
+    for view in range(len(placed)):
+        nearest[:, :, 0] = 1e9
+        points = placed[view]
+        for t in range(len(triangles)):
+            a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
+            ax, ay = points[a, 0], points[a, 1]
+            bx, by, cx, cy = points[b, 0] - ax, points[b, 1] - ay, points[c, 0] - ax, points[c, 1] - ay
+            area = bx * cy - cx * by
+            if abs(area) < 1e-6:
+                continue
+            left, right = int(np.ceil(ax + min(0, bx, cx))), int(np.floor(ax + max(0, bx, cx)))
+            top, bottom = int(np.ceil(ay + min(0, by, cy))), int(np.floor(ay + max(0, by, cy)))
+            inverse_area = np.float32(1) / area
+            for y in range(max(top, 0), min(bottom, size - 1) + 1):
+                for x in range(max(left, 0), min(right, size - 1) + 1):
+                    dx, dy = np.float32(x) - ax, np.float32(y) - ay
+                    wb, wc = (dx * cy - dy * cx) * inverse_area, (dy * bx - dx * by) * inverse_area
+                    wa = np.float32(1) - wb - wc
+                    if min(wa, wb, wc) < -1e-4:
+                        continue
+                    depth = wa * points[a, 2] + wb * points[b, 2] + wc * points[c, 2]
+                    if depth < nearest[y, x, 0]:
+                        nearest[y, x, 0] = depth
+                        nearest[y, x, 1] = (
+                            wa * texture_xy[a, 0] + wb * texture_xy[b, 0] + wc * texture_xy[c, 0]
+                        )
+                        nearest[y, x, 2] = (
+                            wa * texture_xy[a, 1] + wb * texture_xy[b, 1] + wc * texture_xy[c, 1]
+                        )
+        _paint(nearest, texture, views[view])
+
+
+@compiled
+def _paint(nearest: Floats, texture: Image, view: Image) -> None:
+    height, width, channels = texture.shape
+    for y in range(len(view)):
+        for x in range(len(view)):
+            if nearest[y, x, 0] >= 1e9:
+                continue
+            u = min(max(nearest[y, x, 1], 0), width - 1.001)
+            v = min(max(nearest[y, x, 2], 0), height - 1.001)
+            column, row = int(u), int(v)
+            across, down = u - column, v - row
+            for k in range(channels):
+                upper = texture[row, column, k] * (1 - across) + texture[row, column + 1, k] * across
+                lower = texture[row + 1, column, k] * (1 - across) + texture[row + 1, column + 1, k] * across
+                view[y, x, k] = upper * (1 - down) + lower * down + 0.5
