@@ -1,0 +1,89 @@
+"""Running a network with OpenVINO."""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headturn.core.arrays import Floats
+from headturn.errors import HeadturnError
+from headturn.parallel import core_count
+
+# Importing OpenVINO's model converter sends a usage event, and `import openvino` imports it if it can.
+sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
+import openvino as ov  # noqa: E402
+import openvino.opset13 as ops  # noqa: E402
+import openvino.passes as passes  # noqa: E402
+
+__all__ = ["Network", "ops", "read_model", "take_images"]
+
+
+@cache
+def openvino_core() -> Any:
+    return ov.Core()
+
+
+def read_model(path: Path) -> Any:
+    """A model with one input, and its weights as plain f32 constants."""
+    published = openvino_core().read_model(path)
+    # SFace's file lists its weights as further inputs, which nothing reads.
+    model = ov.Model(published.get_results(), published.get_parameters()[:1])
+    # With its 8-bit weights left packed and bytes as input, OpenVINO 2026.5 computes SFace wrongly.
+    folding = passes.Manager()
+    folding.register_pass(passes.ConstantFolding())
+    folding.run_passes(model)
+    return model
+
+
+def take_images(model: Any, layout: str, *, mean: float = 0, scale: float = 1) -> Any:
+    """Make a model take (1, height, width, 3) bytes, so that converting them happens outside the GIL."""
+    steps = ov.preprocess.PrePostProcessor(model)
+    steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+    steps.input().model().set_layout(ov.Layout(layout))
+    conversion = steps.input().preprocess().convert_element_type(ov.Type.f32)
+    if mean:
+        conversion.mean(mean)
+    if scale != 1:
+        conversion.scale(scale)
+    return steps.build()
+
+
+class Network:
+    """A compiled model that any thread may call. Each call uses one core: callers spread the work."""
+
+    def __init__(self, model: Any) -> None:
+        device = os.environ.get("HEADTURN_DEVICE", "CPU")
+        settings: dict[str, object] = {}
+        if device == "CPU":
+            settings = {
+                "INFERENCE_PRECISION_HINT": "f32",  # or newer CPUs switch to bf16
+                "NUM_STREAMS": core_count(),
+                "INFERENCE_NUM_THREADS": core_count(),
+                "ENABLE_CPU_PINNING": False,
+                "ENABLE_HYPER_THREADING": True,
+            }
+        try:
+            self._compiled = openvino_core().compile_model(model, device, settings)
+        except RuntimeError as error:
+            devices = ", ".join(openvino_core().available_devices)
+            raise HeadturnError(
+                f"OpenVINO cannot run the models on {device}; set HEADTURN_DEVICE to one of: {devices}."
+            ) from error
+        self._idle: SimpleQueue[Any] = SimpleQueue()
+
+    def __call__(self, image: NDArray[np.uint8]) -> list[Floats]:
+        try:
+            request = self._idle.get_nowait()
+        except Empty:
+            request = self._compiled.create_infer_request()
+        request.set_input_tensor(ov.Tensor(np.ascontiguousarray(image)[None], shared_memory=True))
+        request.start_async()
+        request.wait()
+        outputs = [tensor.data[0].copy() for tensor in request.output_tensors]
+        self._idle.put(request)
+        return outputs

@@ -1,0 +1,120 @@
+"""Choosing the face to enrol, and judging whether it will do."""
+
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from headturn.core.arrays import Image
+from headturn.core.face import Face
+from headturn.core.head import Head, build_head
+from headturn.core.warp import warp
+from headturn.errors import HeadturnError
+from headturn.pipeline.crops import cut_crop, read_crop
+from headturn.pipeline.finding import FaceFinder, overlaps_any
+from headturn.sources.photo import load_photo, photo_files
+
+Photo: TypeAlias = str | Path | Image
+Pick: TypeAlias = Literal["largest", "centre"] | int | Face | None  # a number counts from 1, left to right
+
+SMALLEST_FACE_PX = 40
+LEAST_PRESENCE = -3.0
+GOOD_FACE_PX, GOOD_TURN_DEG, GOOD_BRIGHTNESS = 80, 18, (50, 225)
+
+
+class SeveralFaces(HeadturnError):
+    def __init__(self, faces: list[Face]) -> None:
+        super().__init__(
+            f"The photo shows {len(faces)} faces; choose one with --pick largest, centre, "
+            "or its number from the left."
+        )
+        self.faces = faces
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """A face that is ready to be saved under a name."""
+
+    crop: bytes = field(repr=False)
+    rgb: Image = field(repr=False)  # the crop, decoded
+    face: Face = field(repr=False)  # in the crop
+
+    def head(self) -> Head:
+        return build_head(self.rgb, self.face.landmarks)
+
+
+def as_rgb(photo: Photo) -> Image:
+    if not isinstance(photo, np.ndarray):
+        return load_photo(photo)
+    if photo.dtype != np.uint8 or photo.shape[2:] != (3,) or not photo.size:
+        raise HeadturnError(
+            f"An image must be (height, width, 3) RGB bytes, not {photo.shape} {photo.dtype}."
+        )
+    return np.ascontiguousarray(photo)
+
+
+def make_portrait(finder: FaceFinder, rgb: Image, pick: Pick) -> Portrait:
+    faces = finder.find(rgb)
+    face = pick_face(faces, rgb, pick)
+    if face.size_px < SMALLEST_FACE_PX:
+        raise HeadturnError(
+            f"The face is only {face.size_px:.0f} pixels tall; "
+            f"use a photo in which it is at least {SMALLEST_FACE_PX}."
+        )
+    crop = cut_crop(rgb, face, [other for other in faces if not overlaps_any(other.box, [face])])
+    return Portrait(crop, *checked_crop(finder, crop))
+
+
+def checked_crop(finder: FaceFinder, crop: bytes) -> tuple[Image, Face]:
+    rgb, face = read_crop(finder, crop)
+    # Unreadable faces resemble one another, so enrolling one would invite wrong names.
+    if face.presence < LEAST_PRESENCE:
+        raise HeadturnError("The face is not clear enough; use a sharp photo that shows it from the front.")
+    return rgb, face
+
+
+def pick_face(faces: list[Face], rgb: Image, pick: Pick) -> Face:
+    if isinstance(pick, Face):
+        return pick
+    if not faces:
+        raise HeadturnError("No face was found; use a sharp, well-lit photo that shows the whole face.")
+    if pick == "largest":
+        return max(faces, key=lambda face: face.size_px)
+    if pick == "centre":
+        return min(faces, key=lambda face: math.dist(face.box.centre, (rgb.shape[1] / 2, rgb.shape[0] / 2)))
+    if pick is None:
+        if len(faces) > 1:
+            raise SeveralFaces(faces)
+        return faces[0]
+    if not isinstance(pick, int) or not 1 <= pick <= len(faces):
+        raise HeadturnError(
+            f"There is no face {pick}; pick largest, centre, or a number from 1 to {len(faces)}."
+        )
+    return faces[pick - 1]
+
+
+def advice(rgb: Image, faces: list[Face]) -> str | None:
+    """What someone in front of the camera should change for a good photo; None if nothing."""
+    if len(faces) != 1:
+        return "One person at a time" if faces else "Face the camera"
+    face = faces[0]
+    brightness = warp(rgb, face.region._replace(side=face.size_px / 2).to_patch(16), 16).mean()
+    if brightness < GOOD_BRIGHTNESS[0]:
+        return "Too dark: turn toward a light"
+    if brightness > GOOD_BRIGHTNESS[1]:
+        return "Too bright: turn away from the light"
+    if face.size_px < GOOD_FACE_PX:
+        return "Come closer"
+    return "Look straight at the camera" if face.pose.turn_deg > GOOD_TURN_DEG else None
+
+
+def named_photos(folder: Path) -> list[tuple[str, Path]]:
+    """The people in a folder of Name.jpg and Name/*.jpg."""
+    photos = photo_files(folder)
+    if not photos:
+        raise HeadturnError(f"{folder} holds no photos; put them in it as Name.jpg or Name/photo.jpg.")
+    return [
+        (path.stem if path.parent == folder else path.relative_to(folder).parts[0], path) for path in photos
+    ]

@@ -1,0 +1,193 @@
+"""The one object behind the window, the command line and the Python API."""
+
+from collections.abc import Callable, Generator, Iterable
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from headturn.core.arrays import Image
+from headturn.core.dictionary import Dictionary
+from headturn.core.face import Face
+from headturn.core.head import Head, build_head
+from headturn.core.pose import generic_face
+from headturn.errors import HeadturnError, error_as_result
+from headturn.gallery.archive import export_gallery, import_gallery
+from headturn.gallery.records import Counts, Person
+from headturn.gallery.store import Gallery
+from headturn.models.store import Progress
+from headturn.parallel import ordered_map
+from headturn.pipeline.crops import read_crop
+from headturn.pipeline.enrolment import Photo, Pick, Portrait, as_rgb, checked_crop, make_portrait
+from headturn.pipeline.explanation import Explanation, explain
+from headturn.pipeline.loading import load_descriptor, load_finder
+from headturn.pipeline.matching import Matcher
+from headturn.pipeline.registrar import Enrolled, Registrar
+from headturn.pipeline.results import FaceResult, FrameResult
+from headturn.pipeline.roster import Roster
+from headturn.pipeline.settings import Settings
+from headturn.pipeline.video import VideoRun, frame_by_frame
+from headturn.sources.frame import Frame
+from headturn.sources.opening import open_source
+from headturn.sources.source import Source, paced
+
+
+class Recogniser:
+    """Enrols people and names them. Any thread may call it.
+
+    gallery: its folder; by default the user's own. progress: hears of downloads and of rebuilt caches.
+    """
+
+    def __init__(
+        self,
+        gallery: str | Path | None = None,
+        settings: Settings | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.settings = settings or Settings()
+        self._progress = progress
+        with ExitStack() as opened:
+            self.gallery = opened.enter_context(Gallery(Path(gallery) if gallery else None))
+            self.gallery.revision()  # a damaged gallery should be reported before any download
+            self.finder = load_finder(progress)
+            self.descriptor = load_descriptor(
+                "pixels" if self.settings.paper else self.settings.descriptor, progress
+            )
+            self.matcher = Matcher(self.descriptor, self.settings)
+            self._roster = Roster(self.gallery, self.finder, self.descriptor)
+            self._registrar = Registrar(self.gallery, self.finder, self.matcher, self._roster)
+            # Work is spread over faces and frames, and these libraries' own threads would fight with that.
+            opened.enter_context(threadpool_limits(1, "blas"))
+            opened.callback(cv2.setNumThreads, cv2.getNumThreads())
+            cv2.setNumThreads(1)
+            self._opened = opened.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def refresh(self, progress: Progress | None = None) -> Dictionary:
+        """Catch up with the gallery now, rebuilding what is stale. Other methods do so by themselves."""
+        return self._roster.refresh(progress or self._progress)
+
+    def portrait(self, photo: Photo, pick: Pick = None) -> Portrait:
+        """The face that `enrol` would save, to look at first."""
+        return make_portrait(self.finder, as_rgb(photo), pick)
+
+    def enrol(self, name: str, photo: Photo | Portrait, pick: Pick = None) -> Enrolled:
+        """Add a person, or one more photo of them."""
+        (outcome,) = self.enrol_many([(name, photo)], pick)
+        if isinstance(outcome, HeadturnError):
+            raise outcome
+        return outcome
+
+    def enrol_many(
+        self, photos: Iterable[tuple[str, Photo | Portrait]], pick: Pick = None
+    ) -> Generator[Enrolled | HeadturnError, None, None]:
+        """Enrol (name, photo) pairs on all cores. Each gives its result, or the error that it caused."""
+        self.refresh()
+        return self._registrar.enrol(photos, pick)
+
+    def people(self) -> list[Person]:
+        return self.gallery.people()
+
+    def rename(self, old: str, new: str) -> Person:
+        person = self.gallery.rename(old, new)
+        self.refresh()
+        return person
+
+    def remove(self, name: str) -> Person:
+        person = self.gallery.remove(name)
+        self.refresh()
+        return person
+
+    def export_people(self, file: str | Path, progress: Progress | None = None) -> Counts:
+        return export_gallery(self.gallery, Path(file), _counting("Exporting", progress))
+
+    def import_people(self, file: str | Path, progress: Progress | None = None) -> Counts:
+        def check(crop: bytes) -> None:
+            checked_crop(self.finder, crop)
+
+        counts = import_gallery(self.gallery, Path(file), check, _counting("Checking photos", progress))
+        self.refresh(progress)
+        return counts
+
+    def identify(self, photo: Photo) -> list[FaceResult]:
+        """Every face in a photo, from left to right."""
+        rgb, dictionary = as_rgb(photo), self.refresh()
+        return [self.matcher.recognise(dictionary, rgb, face) for face in self.finder.find(rgb)]
+
+    def identify_many(
+        self, photos: Iterable[Photo]
+    ) -> Generator[list[FaceResult] | HeadturnError, None, None]:
+        """`identify` on all cores. Each photo gives its faces, or the error that it caused."""
+        self.refresh()
+        return ordered_map(error_as_result(self.identify), photos)
+
+    def replay(
+        self,
+        source: str | int | Path | Source,
+        *,
+        realtime: bool = False,
+        fast: bool = False,
+        tracking: bool = True,
+    ) -> Generator[FrameResult, None, None]:
+        """Recognise each frame of a recording or a camera, and close it afterwards.
+
+        realtime: play a recording at its own speed. fast: describe a settled track only now and then.
+        """
+        with (
+            source if isinstance(source, Source) else open_source(str(source)) as opened,
+            closing(opened.frames()) as frames,
+        ):
+            played = paced(frames, opened.closed) if realtime and not opened.live else frames
+            with closing(
+                self.watch(played, live=realtime or opened.live, fast=fast, tracking=tracking)
+            ) as results:
+                yield from results
+
+    def watch(
+        self, frames: Iterable[Frame], *, live: bool, fast: bool = False, tracking: bool = True
+    ) -> Generator[FrameResult, None, None]:
+        """Recognise consecutive frames from anywhere. `live` takes one at a time, for the least lag."""
+        self.refresh()
+        if not tracking:
+            return frame_by_frame(self.finder, self.matcher, self._roster, frames, live=live)
+        run = VideoRun(self.finder, self.matcher, self._roster, fast=fast)
+        return run.live(frames) if live else run.flat_out(frames)
+
+    def warm_up(self) -> None:
+        """Load the gallery and compile what video needs, so that the first frame does not wait for it."""
+        blank = np.zeros((200, 200, 3), np.uint8)
+        face = Face(generic_face() * 100 + 100, 0)
+        self.matcher.match(self.refresh(), self.descriptor.probe(blank, face, video=True), face)
+
+    def head_of(self, photo_id: int) -> Head | None:
+        """The 3D head of an enrolled photo; None if it has been removed."""
+        photo = self.gallery.photo(photo_id)
+        if photo is None:
+            return None
+        rgb, face = read_crop(self.finder, photo.crop)
+        return build_head(rgb, face.landmarks)
+
+    def explain(self, rgb: Image, result: FaceResult) -> Explanation:
+        """Pictures of what a face in this photo or frame was compared with."""
+        match, matcher = result.match, self.matcher
+        head = self.head_of(match.candidates[0].photo_id) if match.candidates else None
+        threshold = matcher.calibration.threshold(
+            match, result.face, matcher.false_name_rate, video=result.track is not None
+        )
+        return explain(self.descriptor, rgb, result.face, head, threshold)
+
+
+def _counting(task: str, progress: Progress | None) -> Callable[[int, int], None] | None:
+    return partial(progress, task) if progress else None

@@ -1,0 +1,113 @@
+"""What the pipeline reports."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from headturn.core.depth import DepthReading
+from headturn.core.dictionary import Match
+from headturn.core.face import Box, Face
+from headturn.core.lattice import Cell
+from headturn.core.rotation import Pose
+from headturn.sources.frame import Frame
+from headturn.sources.source import Source
+
+
+@dataclass(frozen=True, eq=False)
+class FaceResult:
+    name: str | None  # the decision; None is unknown
+    pose: Pose  # in the camera's axes
+    face: Face = field(repr=False)
+    match: Match = field(repr=False)
+    track: int | None = None
+    depth: DepthReading | None = None
+
+    @property
+    def box(self) -> Box:
+        return self.face.box
+
+    @property
+    def cell(self) -> Cell:
+        return Cell.nearest(self.pose)
+
+    @property
+    def best(self) -> str | None:
+        """The nearest enrolled person, whatever the decision."""
+        return self.match.candidates[0].name if self.match.candidates else None
+
+    @property
+    def score(self) -> float:
+        """The similarity to `best`, from -1 to 1. It is not a probability."""
+        return self.match.candidates[0].similarity if self.match.candidates else 0.0
+
+    def as_json(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {
+            "box": [round(value) for value in self.box],
+            **{axis: round(angle, 2) for axis, angle in self.pose._asdict().items()},
+            "cell": list(self.cell),
+            "name": self.name,
+            "best": self.best,
+            "score": round(self.score, 4),
+            "representation_error": round(self.match.error, 4),
+        }
+        if self.track is not None:
+            fields["track"] = self.track
+        if self.depth:
+            fields |= {"distance_mm": round(self.depth.distance_mm), "flat": self.depth.flat}
+        return fields
+
+
+@dataclass(frozen=True, eq=False)
+class FrameResult:
+    frame: Frame = field(repr=False)
+    faces: list[FaceResult]
+    latency_s: float  # from the frame's arrival to this result
+    stage_seconds: dict[str, float] = field(repr=False)
+
+    def as_json(self) -> dict[str, Any]:
+        faces = [face.as_json() for face in self.faces]
+        return {"frame": self.frame.number, "time": round(self.frame.time_s, 4), "faces": faces}
+
+
+@dataclass
+class Summary:
+    """Totals for one run through a source."""
+
+    source: str
+    frames: int = 0
+    seconds: float = 0.0
+    faces: int = 0
+    skipped: int = 0
+    dropped: int = 0
+    named: Counter[str] = field(default_factory=Counter)
+
+    def add(self, result: FrameResult) -> None:
+        self.frames += 1
+        self.faces += len(result.faces)
+        self.named.update(face.name for face in result.faces if face.name is not None)
+
+    def counting(self, results: Iterable[FrameResult], source: Source) -> Iterator[FrameResult]:
+        """Pass the results on, timing them from the reading of the first frame to the last result."""
+        started_s = time.perf_counter()
+        for result in results:
+            if source.live and not self.frames:
+                started_s = result.frame.arrived_s  # connecting is no part of a camera's frame rate
+            self.add(result)
+            self.seconds = time.perf_counter() - started_s
+            self.skipped, self.dropped = source.skipped, source.dropped
+            yield result
+        self.skipped = source.skipped
+
+    @property
+    def fps(self) -> float:
+        return self.frames / self.seconds if self.seconds else 0.0
+
+    @property
+    def unknown(self) -> int:
+        return self.faces - self.named.total()
+
+    def as_json(self) -> dict[str, Any]:
+        rates = {"seconds": round(self.seconds, 3), "fps": round(self.fps, 1), "unknown": self.unknown}
+        return {"summary": vars(self) | rates}

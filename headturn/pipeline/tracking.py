@@ -1,0 +1,146 @@
+"""Following faces from frame to frame by their landmarks. Who they are plays no part in it."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import count
+
+import cv2
+import numpy as np
+
+from headturn.core.arrays import Floats, Image, unit
+from headturn.core.face import Face
+from headturn.core.warp import Square, inverse, warp
+from headturn.pipeline.finding import SMALLEST_FACE_PX, SURE_PRESENCE, FaceFinder, overlaps_any
+
+SEARCH_PERIOD_S = 0.36  # each detector run comes round this often, in turn
+LONGEST_SEARCH_SIDE = 640
+LOST_FOR_S = 2.0  # how long a track may go without landmarks, and still be the same track
+PATCH_PX, PATCH_SLACK_PX = 24, 6
+STEADY_CORRELATION = 0.9
+RECOGNISABLE_CORRELATION = 0.4
+SCENE_CHANGE_LEVELS = 18
+SETTLED_SHIFT = 0.06  # of the region's side; after a larger move, the landmarks get another pass
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One face in one frame."""
+
+    id: int
+    face: Face
+    patch: Floats  # a small picture of the face, of mean 0 and length 1
+    steady: bool  # it is nearly the picture that the previous frame had
+    found_s: float  # when its landmarks were last found, rather than carried along
+    found_patch: Floats
+
+
+class Tracker:
+    def __init__(self, finder: FaceFinder) -> None:
+        self._finder = finder
+        self._ids = count(1)
+        self._tracks: list[Track] = []
+        self._lost: list[Track] = []
+        self._thumbnail: Floats | None = None
+        self._last_slot = 0
+
+    def alive(self) -> set[int]:
+        """The tracks that are in view, or may yet come back."""
+        return {track.id for track in self._tracks + self._lost}
+
+    def step(self, rgb: Image, time_s: float) -> list[Track]:
+        """The faces in the next frame, oldest track first."""
+        followed: list[Track] = []
+        upset = self._scene_changed(rgb)
+        for before in self._tracks:
+            track = self._follow(rgb, before, time_s)
+            if track and not overlaps_any(track.face.box, [other.face for other in followed], share=0.7):
+                followed.append(track)
+                upset |= not track.steady and track.face.presence < SURE_PRESENCE
+            else:
+                self._lost.append(before)
+                upset = True
+        self._tracks = followed
+        self._lost = [track for track in self._lost if time_s - track.found_s < LOST_FOR_S]
+        for face in self._search(rgb, time_s, everywhere=upset):
+            self._adopt(rgb, face, time_s)
+        self._tracks.sort(key=lambda track: track.id)
+        return list(self._tracks)
+
+    def _scene_changed(self, rgb: Image) -> bool:
+        before = self._thumbnail
+        self._thumbnail = np.asarray(cv2.resize(rgb, (24, 18), interpolation=cv2.INTER_NEAREST), np.float32)
+        return (
+            before is None
+            or cv2.norm(before, self._thumbnail, cv2.NORM_L1) > SCENE_CHANGE_LEVELS * before.size
+        )
+
+    def _follow(self, rgb: Image, track: Track, time_s: float) -> Track | None:
+        region = track.face.region
+        for _ in range(3):
+            face = self._finder.settle(rgb, region, passes=1)
+            shift, region = math.dist(region[:3], face.region[:3]) / region.side, face.region
+            if shift < SETTLED_SHIFT or face.presence < -SURE_PRESENCE:
+                break
+        height, width = rgb.shape[:2]
+        if (
+            face.presence > 0
+            and face.size_px >= SMALLEST_FACE_PX
+            and 0 < region.x < width
+            and 0 < region.y < height
+        ):
+            return _found(track.id, rgb, face, time_s, track)
+        return _carried_along(rgb, track, face.presence) if time_s - track.found_s < LOST_FOR_S else None
+
+    def _search(self, rgb: Image, time_s: float, everywhere: bool) -> list[Face]:
+        searches = self._finder.searches(rgb, LONGEST_SEARCH_SIDE)
+        slot = int(time_s / SEARCH_PERIOD_S * len(searches))
+        if not everywhere:
+            due = {s % len(searches) for s in range(max(self._last_slot, slot - len(searches)) + 1, slot + 1)}
+            searches = [
+                search for i, search in enumerate(searches) if i in due or (i == 0 and not self._tracks)
+            ]
+        self._last_slot = slot
+        sure = [track.face for track in self._tracks if track.face.presence >= SURE_PRESENCE]
+        return self._finder.confirm(rgb, [found for search in searches for found in search()], known=sure)
+
+    def _adopt(self, rgb: Image, face: Face, time_s: float) -> None:
+        """Give a detected face to the doubtful or lost track that was there, or else to a new one."""
+        for tracks in (self._tracks, self._lost):
+            for track in tracks:
+                if track.face.box.overlap(face.box) > 0.3 and (
+                    tracks is self._lost or track.face.presence < SURE_PRESENCE
+                ):
+                    if tracks is self._lost or face.presence > max(track.face.presence, 0) + 2:
+                        tracks.remove(track)
+                        self._tracks.append(_found(track.id, rgb, face, time_s, None))
+                    return
+        self._tracks.append(_found(next(self._ids), rgb, face, time_s, None))
+
+
+def _found(track_id: int, rgb: Image, face: Face, time_s: float, before: Track | None) -> Track:
+    patch = _as_patch(_grey_around(rgb, face.region, 0)[0])
+    steady = before is not None and float(patch @ before.patch) > STEADY_CORRELATION
+    return Track(track_id, face, patch, steady, time_s, patch)
+
+
+def _carried_along(rgb: Image, track: Track, presence: float) -> Track | None:
+    """At extreme angles, or behind a hand, the landmarks fail. Move the last good ones with the picture."""
+    grey, to_grey = _grey_around(rgb, track.face.region, PATCH_SLACK_PX)
+    correlations = cv2.matchTemplate(grey, track.patch.reshape(PATCH_PX, PATCH_PX), cv2.TM_CCOEFF_NORMED)
+    _, peak, _, (left, top) = cv2.minMaxLoc(correlations)
+    patch = _as_patch(grey[top : top + PATCH_PX, left : left + PATCH_PX])
+    if peak < STEADY_CORRELATION - 0.1 or patch @ track.found_patch < RECOGNISABLE_CORRELATION:
+        return None
+    shift_xy = inverse(to_grey)[:, :2] @ (left - PATCH_SLACK_PX, top - PATCH_SLACK_PX)
+    face = Face(track.face.landmarks + np.append(shift_xy, 0), min(presence, 0))
+    return replace(track, face=face, patch=patch, steady=True)
+
+
+def _grey_around(rgb: Image, region: Square, slack_px: int) -> tuple[Floats, Floats]:
+    size = PATCH_PX + 2 * slack_px
+    to_grey = region._replace(side=0.65 * region.side * size / PATCH_PX).to_patch(size)
+    return np.asarray(cv2.cvtColor(warp(rgb, to_grey, size), cv2.COLOR_RGB2GRAY), np.float32), to_grey
+
+
+def _as_patch(grey: Floats) -> Floats:
+    return unit(grey.ravel() - np.float32(grey.mean()))
