@@ -1,0 +1,5 @@
+"""`python -m headturn`."""
+
+from headturn.app.cli import main
+
+main()

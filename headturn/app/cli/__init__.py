@@ -1,0 +1,44 @@
+"""The command line. Commands import the pipeline only when they run, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from headturn.app.cli import benchmarking, checks, evaluating, people, recognising, window
+from headturn.app.cli.terminal import reporting_errors
+
+app = typer.Typer(
+    name="headturn",
+    help="Learn a face from one photo, and keep naming it however the head turns.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(window.gui)
+app.command()(window.demo)
+app.command()(people.enrol)
+app.command("enroll", hidden=True)(people.enrol)
+app.command()(recognising.identify)
+app.command()(recognising.replay)
+app.command()(people.people)
+app.command()(people.rename)
+app.command()(people.remove)
+app.command()(people.export)
+app.command("import")(people.import_)
+app.command()(evaluating.evaluate)
+app.command()(benchmarking.bench)
+app.command()(checks.models)
+app.command()(checks.doctor)
+
+
+@app.callback(invoke_without_command=True, epilog="Add --debug to any command to see an error's traceback.")
+def open_window_by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        window.gui()
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    with reporting_errors(debug="--debug" in arguments):
+        app([argument for argument in arguments if argument != "--debug"], prog_name="headturn")

@@ -1,0 +1,79 @@
+"""Commands that check the installation."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import typer
+
+from headturn.app.cli.options import GalleryOption
+from headturn.app.cli.terminal import count_of, say, show_progress, tell
+from headturn.errors import HeadturnError
+
+
+class Finding(NamedTuple):
+    subject: str
+    text: str
+    verdict: str = "ok"  # "note": something optional is missing. "FIX": the main job is hurt.
+
+
+def models() -> None:
+    """Fetch and verify every model, and say where each is."""
+    from headturn.models.store import MODELS, ModelUnavailable, model_path
+
+    failed = False
+    for model in MODELS:
+        try:
+            say(f"{model_path(model, show_progress, retry=True)}  ({model.licence}, verified)")
+        except ModelUnavailable as error:
+            failed = True
+            tell(str(error))
+    raise typer.Exit(1 if failed else 0)
+
+
+def doctor(gallery: GalleryOption = None) -> None:
+    """Check the installation, and say how to fix each problem."""
+    findings = [*_models(), _gallery(gallery), *_devices()]
+    for finding in findings:
+        say(f"{finding.verdict:<5}{finding.subject:<9}{finding.text}")
+    raise typer.Exit(1 if any(finding.verdict == "FIX" for finding in findings) else 0)
+
+
+def _models() -> Iterator[Finding]:
+    from headturn.folders import models_folder
+    from headturn.models.store import MODELS, find_model
+
+    for model in MODELS:
+        if path := find_model(model):
+            yield Finding("Model", str(path))
+        else:
+            fix = f"run `headturn models`, or copy it from {model.origin} into {models_folder()}"
+            yield Finding("Model", f"{model.file_name} is missing or damaged; {fix}.", "FIX")
+
+
+def _gallery(folder: Path | None) -> Finding:
+    from headturn.gallery.store import Gallery
+
+    try:
+        with Gallery(folder) as gallery:
+            return Finding(
+                "Gallery", f"{count_of(len(gallery.people()), 'person', 'people')} in {gallery.path}"
+            )
+    except HeadturnError as error:
+        return Finding("Gallery", str(error), "FIX")
+
+
+def _devices() -> Iterator[Finding]:
+    from headturn.app.display import display_problem
+    from headturn.models.runtime import openvino_core
+    from headturn.sources.kinect import kinect_problem
+    from headturn.sources.webcam import list_cameras
+
+    yield Finding("OpenVINO", ", ".join(openvino_core().available_devices))
+    cameras = list_cameras()
+    for camera in cameras:
+        yield Finding("Camera", f"{camera.number}: {camera.name}")
+    if not cameras:
+        yield Finding("Camera", "None found; plug one in, or use a video or `headturn demo`.", "note")
+    for subject, problem in (("Kinect", kinect_problem()), ("Window", display_problem())):
+        yield Finding(subject, problem, "note") if problem else Finding(subject, "ready")

@@ -1,0 +1,50 @@
+"""Options that several commands share, and the recogniser that they describe."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from headturn.app.cli.terminal import show_progress
+from headturn.errors import HeadturnError
+from headturn.pipeline.settings import ClassifierName, DescriptorName, Settings, Strictness
+
+if TYPE_CHECKING:
+    from headturn.pipeline.recogniser import Recogniser
+
+GalleryOption = Annotated[
+    Path | None, typer.Option("--gallery", metavar="DIR", help="The gallery's folder, in place of your own.")
+]
+DescriptorOption = Annotated[
+    DescriptorName | None,
+    typer.Option(help="What faces are compared by. Default: learned, if its model is there."),
+]
+StrictnessOption = Annotated[Strictness, typer.Option(help="How sure a name must be.")]
+ClassifierOption = Annotated[
+    ClassifierName,
+    typer.Option(metavar="NAME", help="What ranks the people in the pose's block: cdm, crc, src..."),
+]
+PaperOption = Annotated[bool, typer.Option("--paper", help="Run the method as it was published.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")]
+CsvOption = Annotated[
+    Path | None, typer.Option("--csv", metavar="FILE", help="Write one row for each face of each frame.")
+]
+FastOption = Annotated[bool, typer.Option("--fast", help="Describe a settled face only now and then.")]
+
+
+def settings_from(
+    descriptor: DescriptorName | None,
+    paper: bool,
+    strictness: Strictness = "balanced",
+    classifier: ClassifierName = "cdm",
+) -> Settings:
+    try:
+        return Settings(descriptor, strictness, classifier, paper)
+    except HeadturnError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+def open_recogniser(gallery: Path | None, settings: Settings) -> "Recogniser":
+    from headturn.pipeline.recogniser import Recogniser
+
+    return Recogniser(gallery, settings, show_progress)

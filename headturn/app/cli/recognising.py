@@ -1,0 +1,177 @@
+"""Commands that name faces."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from headturn.app.cli.options import (
+    ClassifierOption,
+    CsvOption,
+    DescriptorOption,
+    FastOption,
+    GalleryOption,
+    JsonOption,
+    PaperOption,
+    StrictnessOption,
+    open_recogniser,
+    settings_from,
+)
+from headturn.app.cli.terminal import count_of, say, say_json, tell
+from headturn.errors import HeadturnError
+
+if TYPE_CHECKING:
+    from headturn.pipeline.recogniser import Recogniser
+    from headturn.pipeline.results import FaceResult, FrameResult, Summary
+
+Sink = Callable[[str, "FrameResult"], None]
+
+
+def identify(
+    paths: Annotated[list[Path], typer.Argument(metavar="PHOTO_OR_FOLDER...")],
+    json: JsonOption = False,
+    gallery: GalleryOption = None,
+    descriptor: DescriptorOption = None,
+    strictness: StrictnessOption = "balanced",
+    classifier: ClassifierOption = "cdm",
+    paper: PaperOption = False,
+) -> None:
+    """Name the faces in photos."""
+    settings = settings_from(descriptor, paper, strictness, classifier)
+    from headturn.sources.photo import photo_files
+
+    # An empty folder stands for itself, and so gets an error of its own.
+    photos = [photo for path in paths for photo in (path.is_dir() and photo_files(path)) or [path]]
+    failed = False
+    with (
+        open_recogniser(gallery, settings) as recogniser,
+        closing(recogniser.identify_many(photos)) as outcomes,
+    ):
+        _warn_if_nobody(recogniser)
+        for photo, outcome in zip(photos, outcomes, strict=True):
+            if isinstance(outcome, HeadturnError):
+                failed = True
+                message = (
+                    f"{photo} holds no photos; choose another folder." if photo.is_dir() else str(outcome)
+                )
+                say_json({"file": str(photo), "error": message}) if json else tell(message)
+            elif json:
+                say_json({"file": str(photo), "faces": [face.as_json() for face in outcome]})
+            else:
+                say(f"{photo}: {'; '.join(map(_in_words, outcome)) or 'no face'}")
+    raise typer.Exit(1 if failed else 0)
+
+
+def replay(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="A camera's number, kinect, a video, a URL, or a folder of images or of Biwi.",
+        ),
+    ],
+    json: JsonOption = False,
+    csv: CsvOption = None,
+    video: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the frames with names drawn in.")
+    ] = None,
+    realtime: Annotated[bool, typer.Option("--realtime", help="Play recordings at their own speed.")] = False,
+    fast: FastOption = False,
+    no_tracking: Annotated[bool, typer.Option("--no-tracking", help="Treat each frame as a photo.")] = False,
+    gallery: GalleryOption = None,
+    descriptor: DescriptorOption = None,
+    strictness: StrictnessOption = "balanced",
+    classifier: ClassifierOption = "cdm",
+    paper: PaperOption = False,
+) -> None:
+    """Name the faces in a recording or a camera, and report FPS."""
+    settings = settings_from(descriptor, paper, strictness, classifier)
+    for output in filter(None, (csv, video)):
+        if output.exists() and str(output.resolve()) in map(os.path.realpath, sources):
+            raise typer.BadParameter(f"{output} is one of the sources; write to another file.")
+    from headturn.pipeline.results import Summary
+    from headturn.sources.addresses import without_password
+    from headturn.sources.opening import expand_source, open_source
+
+    failed = False
+    with open_recogniser(gallery, settings) as recogniser, ExitStack() as outputs:
+        _warn_if_nobody(recogniser)
+        sinks = [(lambda _, result: say_json(result.as_json())) if json else _announcer()]
+        sinks += _file_sinks(outputs, csv, video)
+        recogniser.warm_up()
+        for text in (sequence for source in sources for sequence in expand_source(source)):
+            summary = Summary(without_password(text))
+            try:
+                source = open_source(text)
+                with closing(
+                    recogniser.replay(source, realtime=realtime, fast=fast, tracking=not no_tracking)
+                ) as results:
+                    for result in summary.counting(results, source):
+                        for sink in sinks:
+                            sink(source.label, result)
+            except HeadturnError as error:
+                failed = True
+                tell(str(error))
+            except KeyboardInterrupt:  # the way to stop a camera
+                _report(summary, json)
+                raise typer.Exit(0 if summary.frames and source.live else 130) from None
+            else:
+                failed |= summary.skipped > 0
+                _report(summary, json)
+    raise typer.Exit(1 if failed else 0)
+
+
+def _file_sinks(outputs: ExitStack, csv: Path | None, video: Path | None) -> list[Sink]:
+    from headturn.pipeline.csv_files import FACE_COLUMNS, CsvFile, face_rows
+
+    sinks: list[Sink] = []
+    if csv:
+        table = outputs.enter_context(CsvFile(csv, FACE_COLUMNS))
+        sinks.append(lambda source, result: table.write(face_rows(source, result)))
+    if video:
+        from headturn.app.annotated_video import AnnotatedVideo
+
+        film = outputs.enter_context(AnnotatedVideo(video))
+        sinks.append(lambda _, result: film.write(result))
+    return sinks
+
+
+def _announcer() -> Sink:
+    """Says who is in view whenever that changes."""
+    last = ("", "")
+
+    def announce(source: str, result: "FrameResult") -> None:
+        nonlocal last
+        names = ", ".join(face.name or "unknown" for face in result.faces) or "nobody"
+        if (source, names) != last:
+            last = source, names
+            say(f"{result.frame.time_s:8.2f} s  frame {result.frame.number:<6} {names}")
+
+    return announce
+
+
+def _report(summary: "Summary", json: bool) -> None:
+    if json:
+        say_json(summary.as_json())
+        return
+    say(
+        f"{summary.source}: {count_of(summary.frames, 'frame')} in {summary.seconds:.1f} s, "
+        f"{summary.fps:.1f} FPS"
+    )
+    for name, frames in [*summary.named.most_common(), ("unknown", summary.unknown)]:
+        if frames:
+            say(f"  {name}: {count_of(frames, 'face')}")
+
+
+def _in_words(face: "FaceResult") -> str:
+    who = face.name or (f"unknown, nearest {face.best}" if face.best else "unknown")
+    similarity = f"similarity {face.score:.2f}, " if face.best else ""
+    return f"{who} ({similarity}yaw {face.pose.yaw:z.0f}, pitch {face.pose.pitch:z.0f})"
+
+
+def _warn_if_nobody(recogniser: "Recogniser") -> None:
+    if not len(recogniser.refresh()):
+        tell("Nobody is enrolled, so every face is unknown; start with `headturn enrol NAME PHOTO`.")

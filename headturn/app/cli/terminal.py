@@ -1,0 +1,89 @@
+"""Results to stdout; messages, progress and errors to stderr. Users' text is never read as markup."""
+
+import io
+import json
+import logging
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from headturn.errors import HeadturnError
+
+BAR_WIDTH = 28
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_ERASE_LINE = "\r\x1b[K"
+
+_tasks_announced: set[str] = set()
+
+
+def say(line: str) -> None:
+    print(_printable(line), flush=True)
+
+
+def say_json(fields: dict[str, Any]) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def tell(message: str) -> None:
+    print(_ERASE_LINE * sys.stderr.isatty() + _printable(message), file=sys.stderr, flush=True)
+
+
+def show_progress(task: str, done: int, total: int | None) -> None:
+    """A bar on a terminal; in a log, one line for each task."""
+    if not sys.stderr.isatty():
+        if task not in _tasks_announced:
+            _tasks_announced.add(task)
+            tell(f"{task}...")
+        return
+    filled = BAR_WIDTH * done // total if total else 0
+    bar = f" [{'#' * filled:<{BAR_WIDTH}}] {done / total:.0%}" if total else "..."
+    print(
+        _ERASE_LINE + ("" if done == total else _printable(task) + bar), end="", file=sys.stderr, flush=True
+    )
+
+
+def count_of(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+@contextmanager
+def reporting_errors(*, debug: bool) -> Iterator[None]:
+    """Turn whatever goes wrong into one sentence and exit code 1."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name must not crash a legacy console
+    logger, handler = logging.getLogger("headturn"), _Teller()
+    logger.setLevel(logging.DEBUG if debug else logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        yield
+    except Exception as error:
+        if debug:
+            raise
+        tell(_sentence_for(error))
+        sys.exit(1)
+    finally:
+        logger.removeHandler(handler)
+
+
+class _Teller(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+def _sentence_for(error: Exception) -> str:
+    if isinstance(error, HeadturnError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory; close other programs, or use a smaller input."
+    # Libraries quote stream addresses, passwords and all, so their words are not repeated.
+    cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else type(error).__name__
+    return f"Headturn stopped unexpectedly ({cause}); run `headturn doctor`, or add --debug for the details."
+
+
+def _printable(text: str) -> str:
+    """File names can hold escape sequences, which a terminal would obey."""
+    return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)

@@ -1,0 +1,79 @@
+"""Commands that open the window."""
+
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from headturn.app.cli.options import (
+    CsvOption,
+    DescriptorOption,
+    GalleryOption,
+    JsonOption,
+    PaperOption,
+    open_recogniser,
+    settings_from,
+)
+from headturn.app.cli.terminal import say, say_json, show_progress, tell
+from headturn.app.display import display_problem
+from headturn.errors import HeadturnError
+from headturn.pipeline.settings import Settings
+
+HEADLESS_FRAMES_PER_PHOTO = 4
+
+
+def gui(
+    source: Annotated[
+        str | None, typer.Argument(help="What to show; by default the last source, or a camera.")
+    ] = None,
+    csv: CsvOption = None,
+    gallery: GalleryOption = None,
+    descriptor: DescriptorOption = None,
+    paper: PaperOption = False,
+) -> None:
+    """Open the window. `headturn` alone does the same."""
+    settings = settings_from(descriptor, paper)
+    if problem := display_problem():
+        raise HeadturnError(problem)
+    from headturn.app.gui.launch import run_window
+
+    raise typer.Exit(run_window(settings, gallery=gallery, source=source, csv=csv))
+
+
+def demo(
+    headless: Annotated[bool, typer.Option("--headless", help="Print a tally, and open no window.")] = False,
+    json: JsonOption = False,
+    gallery: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    descriptor: DescriptorOption = None,
+    paper: PaperOption = False,
+) -> None:
+    """Watch it work on sample faces. Needs no camera, and leaves your gallery alone."""
+    settings = settings_from(descriptor, paper)
+    if not (headless or json):
+        if not (problem := display_problem()):
+            from headturn.app.gui.launch import run_window
+
+            raise typer.Exit(run_window(settings, demo=True))
+        tell(f"{problem} Running the demo without a window.")
+    _print_tally(settings, json)
+
+
+def _print_tally(settings: Settings, json: bool) -> None:
+    from headturn.pipeline.demo import CREDIT, DemoSource
+
+    with (
+        TemporaryDirectory(prefix="headturn-demo-") as folder,
+        open_recogniser(Path(folder), settings) as recogniser,
+    ):
+        source = DemoSource(HEADLESS_FRAMES_PER_PHOTO, show_progress)
+        tell(f"Enrolling {len(source.enrolled)} people from one photo each, and playing other photos.")
+        source.enrol_into(recogniser)
+        tally = source.tally(recogniser.replay(source))
+    tell(CREDIT)
+    if json:
+        say_json(asdict(tally) | {"descriptor": recogniser.descriptor.name})
+    else:
+        say(f"Photos of enrolled people: {tally.right} right, {tally.wrong} wrong, {tally.unknown} unknown.")
+        say(f"Photos of strangers: {tally.strangers_named} of {tally.strangers} given a name.")
