@@ -1,0 +1,81 @@
+"""The peer that Headturn is compared with: OpenCV's YuNet and SFace, matched by cosine."""
+
+import math
+import tempfile
+import threading
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnx
+
+from headturn.core.arrays import unit
+from headturn.models.store import SFACE, YUNET, model_path
+
+COSINE_THRESHOLD = 0.363  # from OpenCV's documentation
+DETECTOR_THRESHOLD = 0.5  # at OpenCV's usual 0.9, most turned faces are missed
+PADDING = 0.3  # of the longer side
+
+
+class Peer:
+    """Any thread may call it. Images are RGB. `padded` puts a border round them, which tight crops need."""
+
+    def __init__(self, padded=False):
+        self._padded = padded
+        self._own = threading.local()  # OpenCV's networks keep their buffers inside
+        self.names, self._embeddings = [], []
+
+    def enrol(self, name, rgb):
+        embedding = self.centre_embedding(rgb)
+        if embedding is not None:
+            self.names.append(name)
+            self._embeddings.append(embedding)
+
+    def identify(self, rgb):
+        """(name or None, nearest person, cosine) for every face. Someone must be enrolled."""
+        bgr, faces = self._detect(rgb)
+        return [nearest(self.names, np.array(self._embeddings), self._embed(bgr, face)) for face in faces]
+
+    def centre_embedding(self, rgb):
+        """The unit embedding of the face nearest the centre; None if there is no face."""
+        bgr, faces = self._detect(rgb)
+        centre = bgr.shape[1] / 2, bgr.shape[0] / 2
+        face = min(faces, key=lambda face: math.dist(face[:2] + face[2:4] / 2, centre), default=None)
+        return None if face is None else self._embed(bgr, face)
+
+    def _detect(self, rgb):
+        if not hasattr(self._own, "detector"):
+            self._own.detector = cv2.FaceDetectorYN.create(
+                str(model_path(YUNET)), "", (320, 320), DETECTOR_THRESHOLD
+            )
+            self._own.recogniser = _load_sface()
+        bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+        if self._padded:
+            bgr = cv2.copyMakeBorder(bgr, *[round(PADDING * max(bgr.shape[:2]))] * 4, cv2.BORDER_CONSTANT)
+        self._own.detector.setInputSize(bgr.shape[1::-1])
+        _, faces = self._own.detector.detect(bgr)
+        return bgr, [] if faces is None else faces
+
+    def _embed(self, bgr, face):
+        recogniser = self._own.recogniser
+        return unit(recogniser.feature(recogniser.alignCrop(bgr, face))[0])
+
+
+def nearest(names, embeddings, embedding):
+    """(name or None, nearest person, cosine). embeddings: (names, 128)."""
+    cosines = embeddings @ embedding
+    best, cosine = names[cosines.argmax()], float(cosines.max())
+    return best if cosine >= COSINE_THRESHOLD else None, best, cosine
+
+
+def _load_sface():
+    """The published file lists its weights among its inputs, which OpenCV refuses."""
+    model = onnx.load(model_path(SFACE))
+    weights = {weight.name for weight in model.graph.initializer}
+    inputs = [graph_input for graph_input in model.graph.input if graph_input.name not in weights]
+    del model.graph.input[:]
+    model.graph.input.extend(inputs)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, SFACE.file_name)
+        onnx.save(model, path)
+        return cv2.FaceRecognizerSF.create(str(path), "")
