@@ -16,6 +16,8 @@ COSINE_THRESHOLD = 0.363  # from OpenCV's documentation
 DETECTOR_THRESHOLD = 0.5  # at OpenCV's usual 0.9, most turned faces are missed
 PADDING = 0.3  # of the longer side
 
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # each network warns as it loads
+
 
 class Peer:
     """Any thread may call it. Images are RGB. `padded` puts a border round them, which tight crops need."""
@@ -71,10 +73,7 @@ def nearest(names, embeddings, embedding):
 def _load_sface():
     """The published file lists its weights among its inputs, which OpenCV refuses."""
     model = onnx.load(model_path(SFACE))
-    weights = {weight.name for weight in model.graph.initializer}
-    inputs = [graph_input for graph_input in model.graph.input if graph_input.name not in weights]
-    del model.graph.input[:]
-    model.graph.input.extend(inputs)
+    del model.graph.input[1:]  # the first is the image
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, SFACE.file_name)
         onnx.save(model, path)
