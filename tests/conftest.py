@@ -9,7 +9,10 @@ import pytest
 from PyQt6.QtCore import QSettings
 
 from headturn.models.demo_photos import orl_photos
+from headturn.pipeline.loading import load_finder
+from headturn.pipeline.recogniser import Recogniser
 from scripts.fetch_test_models import CHECKOUT_CACHE, fetch_test_models
+from tests.faces import ENROLLED, name_of
 
 THREAD_GRACE_S = 2
 
@@ -25,7 +28,11 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    available = {"data": os.environ.get("HEADTURN_DATA"), "kinect": shutil.which("fakenect")}
+    available = {
+        "data": os.environ.get("HEADTURN_DATA"),
+        "kinect": shutil.which("fakenect"),
+        "strace": shutil.which("strace"),
+    }
     for marker in (marker for marker, present in available.items() if not present):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(marker)])
         items[:] = [item for item in items if not item.get_closest_marker(marker)]
@@ -41,6 +48,32 @@ def orl():
 def data():
     """The folder of public data sets, for tests marked `data`."""
     return Path(os.environ["HEADTURN_DATA"])
+
+
+@pytest.fixture(scope="session")
+def finder(_models_and_session_folders):
+    return load_finder()
+
+
+@pytest.fixture(scope="session")
+def _enrolled_once(_models_and_session_folders, tmp_path_factory, orl):
+    folder = tmp_path_factory.mktemp("enrolled")
+    with Recogniser(folder) as recogniser:
+        for number in ENROLLED:
+            recogniser.enrol(name_of(number), orl[number][0])
+    return folder
+
+
+@pytest.fixture
+def enrolled_gallery(_enrolled_once, tmp_path):
+    """The folder of a gallery of its own, with the first photo of everyone in ENROLLED."""
+    return shutil.copytree(_enrolled_once, tmp_path / "enrolled")
+
+
+@pytest.fixture
+def recogniser(enrolled_gallery):
+    with Recogniser(enrolled_gallery) as opened:
+        yield opened
 
 
 def use_private_folders(patch, home):

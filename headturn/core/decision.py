@@ -17,6 +17,8 @@ CALIBRATED_TURNS_DEG = (12, 32, 52)
 SHARP_SIZE_PX, TINY_SIZE_PX = 48, 24
 # A small gallery says little about its cohort, so this many more people are assumed, in the same room.
 ASSUMED_COHORT_SIZE = 6
+# The best must lead by this many deviations, and by more if the runner-up alone would have been named.
+MARGIN, LOOKALIKE_MARGIN = 0.5, 2.0
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,11 @@ class Calibration:
         if not match.candidates or match.disputed:
             return None
         best, *others = match.candidates
-        if best.similarity < self.threshold(match, face, false_name_rate, video=video):
-            return None
-        clear_below = spread_out(best.similarity) - self.deviation / 2
-        return best.name if all(spread_out(other.similarity) < clear_below for other in others) else None
+        threshold = self.threshold(match, face, false_name_rate, video=video)
+        rival = max((other.similarity for other in others), default=-1.0)
+        margin = self.deviation * (LOOKALIKE_MARGIN if rival >= threshold else MARGIN)
+        is_clear = spread_out(best.similarity) - spread_out(rival) >= margin
+        return best.name if best.similarity >= threshold and is_clear else None
 
 
 def spread_out(similarity: float) -> float:

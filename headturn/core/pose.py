@@ -55,18 +55,22 @@ def apparent_pose(landmarks: Floats) -> Pose:
     x, y, z = rotation[:, 2]
     excess_deg = min(math.degrees(math.atan2(math.hypot(x, y), z)), LARGEST_READING_DEG) - TRUE_UP_TO_DEG
     if excess_deg > 0:
-        further = np.array([-y, x, 0]) / math.hypot(x, y) * math.radians(STRETCH * excess_deg**2)
-        rotation = np.asarray(cv2.Rodrigues(further)[0]) @ rotation
+        rotation = _tilt_toward(x, y, math.radians(STRETCH * excess_deg**2)) @ rotation
     return Pose.from_matrix(rotation)
 
 
 def camera_pose(apparent: Pose, centre_xy: tuple[float, float], camera: Intrinsics) -> Pose:
     """The pose in the camera's axes. A face off the centre is seen from the side, even if it faces ahead."""
     x, y, _ = camera.rays(np.array(centre_xy))
-    sight = Pose(math.degrees(math.atan2(x, math.hypot(y, 1))), 0).matrix()
-    return Pose.from_matrix(Pose(0, -math.degrees(math.atan(y))).matrix() @ sight @ apparent.matrix())
+    return Pose.from_matrix(_tilt_toward(x, y, math.atan(math.hypot(x, y))) @ apparent.matrix())
 
 
 def usual_camera(width: int, height: int) -> Intrinsics:
     focal_px = max(width, height) / 2 / math.tan(math.radians(USUAL_FIELD_OF_VIEW_DEG / 2))
     return Intrinsics(focal_px, (width / 2, height / 2))
+
+
+def _tilt_toward(x: float, y: float, angle: float) -> Floats:
+    """The rotation that tilts the z axis by `angle` radians in the direction (x, y)."""
+    axis = np.array([-y, x, 0]) / max(math.hypot(x, y), 1e-9)
+    return np.asarray(cv2.Rodrigues(axis * angle)[0])

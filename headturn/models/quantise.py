@@ -1,7 +1,7 @@
-"""Rebuilding SFace's convolutions in 8-bit integers, with no calibration data.
+"""Rebuilding SFace in 8-bit integers, with no calibration data.
 
-Every convolution is followed by a batch norm, whose shift and scale are the mean and deviation of each
-channel. They give each channel its own range, which is folded into the next layer's weights.
+Every layer's input comes from a batch norm, whose shift and scale are the mean and deviation of each
+channel. They give each channel its own range, which is folded into the layer's weights.
 """
 
 from typing import Any
@@ -13,59 +13,79 @@ from headturn.models.runtime import ops
 
 RANGE_DEVIATIONS = 9.0  # activations have heavy tails; 8 to 10 stay closest to f32
 # CPUs without VNNI add pairs of byte products in 16 bits, which full 8-bit weights would overflow.
-LARGEST_POINTWISE_WEIGHT = 63
-LARGEST_WEIGHT = 127
+LARGEST_WEIGHT = 63
+LARGEST_DEPTHWISE_WEIGHT = 127
 
 
 def quantise(model: Any) -> None:
-    """Change, in place, a chain of convolution, batch norm and PReLU layers."""
-    layers = [node for node in model.get_ordered_ops() if node.get_type_name().endswith("Convolution")]
-    for layer in layers[1:]:
-        low, high = _range_of(layer.input_value(0).get_node())
+    """Change, in place, a chain of convolution, batch norm and PReLU layers that ends in a dense one."""
+    kinds = ("Convolution", "GroupConvolution", "MatMul")
+    first, *layers, dense = (node for node in model.get_ordered_ops() if node.get_type_name() in kinds)
+
+    pixel_step = np.full(3, 1 / 128)  # the network starts with (pixel - 127.5) / 128
+    _feed_integers(first, -127.5 * pixel_step, pixel_step, first_level=-128)
+    _set_weights(first, _constant(first, 1) * pixel_step[0], LARGEST_WEIGHT)
+
+    for layer in layers:
+        low, high = _range_after_prelu(_source_of(layer))
         weights = _constant(layer, 1)
         if layer.get_type_name() == "GroupConvolution":
-            # Padding is with zeros, so zero must stay zero.
-            step = np.maximum(-low, high) / 127
+            step = np.maximum(-low, high) / 127  # padding is with zeros, so zero must stay zero
             _feed_integers(layer, -128 * step, step, first_level=-128)
-            _set_weights(layer, weights * step.reshape(-1, 1, 1, 1, 1), LARGEST_WEIGHT)
+            _set_weights(layer, weights * step.reshape(-1, 1, 1, 1, 1), LARGEST_DEPTHWISE_WEIGHT)
         else:
             step = (high - low) / 255
             _feed_integers(layer, low, step, first_level=0)
-            _set_weights(layer, weights * step.reshape(1, -1, 1, 1), LARGEST_POINTWISE_WEIGHT, low / step)
+            rounded = _set_weights(layer, weights * step.reshape(1, -1, 1, 1), LARGEST_WEIGHT)
+            _add_to_output(layer, rounded[:, :, 0, 0] @ (low / step))
+
+    flatten = _source_of(dense)
+    step = np.abs(_range_after_norm(_source_of(flatten))).max(axis=0) / 127
+    _feed_integers(flatten, -128 * step, step, first_level=-128)
+    weights = _constant(dense, 1)
+    _set_weights(dense, weights * step.repeat(weights.shape[1] // len(step)), LARGEST_WEIGHT)
     model.validate_nodes_and_infer_types()
 
 
+def _source_of(node: Any) -> Any:
+    return node.input_value(0).get_node()
+
+
 def _constant(node: Any, index: int) -> Floats:
-    return np.array(node.input_value(index).get_node().get_data(), np.float32)
+    return np.asarray(node.input_value(index).get_node().get_data(), np.float32)
 
 
-def _range_of(prelu: Any) -> tuple[Floats, Floats]:
-    norm = prelu.input_value(0).get_node()
-    scale, mean, variance = (_constant(norm, index) for index in (1, 2, 4))
+def _range_after_norm(norm: Any) -> Floats:
+    """(2, channels): each channel's least and greatest likely value."""
+    scale, shift, variance = (_constant(norm, index) for index in (1, 2, 4))
     deviation = np.abs(scale) * np.sqrt(variance / (variance + norm.get_attributes()["epsilon"]))
-    ends = mean + np.outer([-RANGE_DEVIATIONS, 0, RANGE_DEVIATIONS], deviation)
-    ends[1] = 0
+    return shift + np.outer([-RANGE_DEVIATIONS, RANGE_DEVIATIONS], deviation + 1e-6)
+
+
+def _range_after_prelu(prelu: Any) -> tuple[Floats, Floats]:
+    ends = _range_after_norm(_source_of(prelu))
     ends = np.where(ends < 0, ends * _constant(prelu, 1).ravel(), ends)
-    return ends.min(axis=0), ends.max(axis=0) + 1e-4
+    return np.minimum(ends.min(axis=0), 0), np.maximum(ends.max(axis=0), 1e-4)
 
 
 def _feed_integers(layer: Any, low: Floats, step: Floats, first_level: int) -> None:
     bounds = (bound.reshape(1, -1, 1, 1).astype(np.float32) for bound in (low, low + 255 * step))
     levels = np.float32(first_level), np.float32(first_level + 255)
-    layer.input(0).replace_source_output(
-        ops.fake_quantize(layer.input_value(0), *bounds, *levels, 256).output(0)
-    )
+    integers = ops.fake_quantize(layer.input_value(0), *bounds, *levels, 256)
+    layer.input(0).replace_source_output(integers.output(0))
 
 
-def _set_weights(layer: Any, weights: Floats, largest: int, input_offsets: Floats | None = None) -> None:
+def _set_weights(layer: Any, weights: Floats, largest: int) -> Floats:
+    """Returns the weights as they are after rounding."""
+    weights = weights.astype(np.float32, copy=False)
     steps = (np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True) + 1e-12) / largest
-    integers = np.round(weights / steps)
-    scaled = ops.multiply(
-        ops.convert(ops.constant(integers.astype(np.int8)), "f32"), steps.astype(np.float32)
-    )
-    layer.input(1).replace_source_output(scaled.output(0))
-    if input_offsets is not None:
-        (target,) = layer.output(0).get_target_inputs()
-        norm = target.get_node()
-        mean = _constant(norm, 3) - (integers * steps)[:, :, 0, 0] @ input_offsets
-        norm.input(3).replace_source_output(ops.constant(mean.astype(np.float32)).output(0))
+    integers = np.round(weights / steps).astype(np.int8)
+    layer.input(1).replace_source_output(ops.multiply(ops.convert(integers, "f32"), steps).output(0))
+    return np.asarray(integers * steps)
+
+
+def _add_to_output(layer: Any, offsets: Floats) -> None:
+    (target,) = layer.output(0).get_target_inputs()
+    norm = target.get_node()
+    mean = (_constant(norm, 3) - offsets).astype(np.float32)
+    norm.input(3).replace_source_output(ops.constant(mean).output(0))

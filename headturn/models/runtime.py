@@ -81,7 +81,8 @@ class Network:
             request = self._idle.get_nowait()
         except Empty:
             request = self._compiled.create_infer_request()
-        request.set_input_tensor(ov.Tensor(np.ascontiguousarray(image)[None], shared_memory=True))
+        batch = np.ascontiguousarray(image)[None]  # OpenVINO only borrows it, so it must outlive the run
+        request.set_input_tensor(ov.Tensor(batch, shared_memory=True))
         request.start_async()
         request.wait()
         outputs = [tensor.data[0].copy() for tensor in request.output_tensors]

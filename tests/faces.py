@@ -1,0 +1,25 @@
+"""Who is who in the tests, and views of real faces at known angles."""
+
+import numpy as np
+
+from headturn.core.head import build_head
+from headturn.core.renderer import render
+from headturn.sources.photo import load_photo
+
+ENROLLED = (5, 6, 11, 12, 16, 18, 26, 27)
+STRANGERS = (10, 22, 34, 35, 40)
+
+
+def name_of(number):
+    return f"ORL {number}"
+
+
+def head_of(finder, photo):
+    rgb = load_photo(photo)
+    return build_head(rgb, finder.find(rgb)[0].landmarks)
+
+
+def view_of(head, pose, size=320, face_px=130):
+    """An RGB frame with the head at its centre."""
+    placed = head.vertices @ pose.matrix().T * face_px + size / 2
+    return np.ascontiguousarray(render(head, placed[None], size)[0])
