@@ -1,0 +1,86 @@
+"""The command that measures accuracy."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from headturn.app.cli.options import (
+    ClassifierOption,
+    DescriptorOption,
+    JsonOption,
+    PaperOption,
+    StrictnessOption,
+    settings_from,
+)
+from headturn.app.cli.terminal import say, say_json, show_progress, tell
+from headturn.errors import HeadturnError
+from headturn.pipeline.settings import Settings
+
+if TYPE_CHECKING:
+    from headturn.evaluation.findings import Figures
+
+
+def evaluate(
+    dataset: Annotated[
+        str,
+        typer.Argument(
+            metavar="DATASET",
+            help="pointing04, cfp, lfw, biwi, orl, georgia_tech, yale_b, ar, fei, feret, pie, "
+            "or folders (one folder a person).",
+        ),
+    ],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The data set, as it is distributed.")],
+    method: Annotated[
+        str, typer.Option(metavar="M", help="cdm is the product; or crc, src, lrc, urc, set-hull...")
+    ] = "cdm",
+    train: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Photos to learn each person from. Default: 1, or the paper's."
+        ),
+    ] = None,
+    json: JsonOption = False,
+    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write an HTML page there.")] = None,
+    gallery: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Left alone: a temporary gallery is used.")
+    ] = None,
+    descriptor: DescriptorOption = None,
+    strictness: StrictnessOption = "balanced",
+    classifier: ClassifierOption = "cdm",
+    paper: PaperOption = False,
+) -> None:
+    """Measure accuracy on a data set."""
+    settings = settings_from(descriptor, paper, strictness, classifier)
+    from headturn.evaluation.evaluate import Experiment
+    from headturn.evaluation.report.page import write_report
+
+    try:
+        experiment = Experiment(dataset, method, settings, train)
+    except HeadturnError as error:
+        raise typer.BadParameter(str(error)) from error
+    if experiment.follows_a_paper and settings != Settings():
+        tell(f"{method} follows its paper on {dataset}, so the product's settings are not used.")
+    findings = experiment.run(folder, show_progress, say_json if json else None)
+    say_json(findings.figures) if json else _say_in_words(findings.figures)
+    if report:
+        tell(f"Wrote {write_report(findings, report)}.")
+    raise typer.Exit(1 if findings.figures.get("counts", {}).get("unreadable") else 0)
+
+
+def _say_in_words(figures: "Figures") -> None:
+    from headturn.evaluation import wording
+
+    say(wording.title(figures))
+    for label, value in wording.headlines(figures).items():
+        say(f"  {label}: {value}")
+    tables = [wording.sequence_table(figures)] if "sequences" in figures else []
+    tables += [wording.angle_table(figures, axis) for axis in ("yaw", "pitch") if figures.get(f"by_{axis}")]
+    for table in tables:
+        first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
+        say("")
+        for label, *cells in table:
+            say("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
+    say("")
+    for line in wording.caveats(figures) + [": ".join(item) for item in wording.setup(figures).items()]:
+        say(line)

@@ -1,0 +1,113 @@
+"""Trying photos against galleries, with the pipeline's own steps, describing each photo only once."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from headturn.core.arrays import Floats, Image
+from headturn.core.descriptors.base import Templates
+from headturn.core.dictionary import Dictionary
+from headturn.core.face import Face
+from headturn.core.lattice import Cell
+from headturn.core.rotation import Pose
+from headturn.errors import HeadturnError
+from headturn.evaluation.outcomes import NO_FACE, Answer, Shot
+from headturn.models.store import Progress
+from headturn.parallel import ordered_map
+from headturn.pipeline.enrolment import make_portrait, pick_face
+from headturn.pipeline.finding import FaceFinder
+from headturn.pipeline.matching import Matcher, pose_of
+from headturn.pipeline.results import FaceResult
+from headturn.sources.photo import load_photo
+
+logger = logging.getLogger(__name__)
+
+Made = TypeVar("Made")
+
+
+class Enrolment(NamedTuple):
+    template: Templates
+    crop: bytes
+
+
+class Described(NamedTuple):
+    face: Face
+    pose: Pose
+    probe: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Examiner:
+    """The face at a photo's centre stands for it. A photo that is of no use is remembered as None."""
+
+    finder: FaceFinder
+    matcher: Matcher
+    progress: Progress | None = None
+    enrolments: dict[Path, Enrolment | None] = field(default_factory=dict)
+    described: dict[Path, Described | None] = field(default_factory=dict)
+    unreadable: set[Path] = field(default_factory=set)
+
+    def answers(self, enrolled: Sequence[Shot], probes: Sequence[Shot]) -> list[Answer]:
+        """What a gallery of the `enrolled` says of each probe."""
+        dictionary = self.dictionary(enrolled)
+        self._fill(self.described, probes, self._describe, "Describing probes")
+        found = [(shot.path, described) for shot in probes if (described := self.described[shot.path])]
+        found.sort(key=lambda item: Cell.nearest(item[1].face.pose))  # near cells share rendered views
+
+        def answer(item: tuple[Path, Described]) -> tuple[Path, Answer]:
+            path, (face, pose, probe) = item
+            name, match = self.matcher.verdict(dictionary, probe, face)
+            return path, Answer.of(FaceResult(name, pose, face, match))
+
+        answers = dict(ordered_map(answer, found))
+        return [answers.get(shot.path, NO_FACE) for shot in probes]
+
+    def dictionary(self, enrolled: Sequence[Shot]) -> Dictionary:
+        self._fill(self.enrolments, enrolled, self._enrol, "Enrolling")
+        descriptor = self.matcher.descriptor
+        usable = [(shot.person, made.template) for shot in enrolled if (made := self.enrolments[shot.path])]
+        templates = np.concatenate([np.empty(0, descriptor.template_type), *(t for _, t in usable)])
+        return Dictionary(descriptor, templates, [person for person, _ in usable], range(len(usable)))
+
+    def _enrol(self, path: Path, rgb: Image) -> Enrolment | None:
+        try:
+            portrait = make_portrait(self.finder, rgb, "centre")
+        except HeadturnError as error:
+            logger.warning("%s was not enrolled. %s", path, error)
+            return None
+        return Enrolment(self.matcher.descriptor.template(portrait.rgb, portrait.face), portrait.crop)
+
+    def _describe(self, _: Path, rgb: Image) -> Described | None:
+        faces = self.finder.find(rgb)
+        if not faces:
+            return None
+        face = pick_face(faces, rgb, "centre")
+        return Described(
+            face, pose_of(face, rgb, None), self.matcher.descriptor.probe(rgb, face, video=False)
+        )
+
+    def _fill(
+        self,
+        known: dict[Path, Made | None],
+        shots: Sequence[Shot],
+        make: Callable[[Path, Image], Made | None],
+        task: str,
+    ) -> None:
+        def read_and_make(path: Path) -> Made | None:
+            try:
+                rgb = load_photo(path)
+            except HeadturnError as error:
+                logger.warning("%s", error)
+                self.unreadable.add(path)
+                return None
+            return make(path, rgb)
+
+        paths = list(dict.fromkeys(shot.path for shot in shots if shot.path not in known))
+        for done, (path, made) in enumerate(zip(paths, ordered_map(read_and_make, paths), strict=True), 1):
+            known[path] = made
+            if self.progress:
+                self.progress(task, done, len(paths))
