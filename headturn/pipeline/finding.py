@@ -41,15 +41,21 @@ class FaceFinder:
         surest = max(near, key=lambda found: found.confidence, default=None)
         return replace(face, detected_xy=surest.five_xy if surest else None)
 
-    def searches(self, rgb: Image, longest_side: int) -> list[Search]:
-        """Detector runs that cover every size of face between them. The first is for the usual sizes."""
+    def searches(self, rgb: Image, longest_side: int, *, thorough: bool = True) -> list[Search]:
+        """Detector runs that cover every size of face between them. The first is for the usual sizes.
+
+        Without `thorough`, runs that only give a second chance at the same sizes are left out.
+        """
         side = max(rgb.shape[:2])
         close_up = partial(self._blazeface.detect, rgb, margin=0.5)
         if self._yunet is None:
             tiles = [partial(self._blazeface.detect_in_tiles, rgb)] if side > 400 else []
             return [partial(self._blazeface.detect, rgb), close_up, *tiles]
         sides = [size for size in (320, 640, 1280) if size <= longest_side and size < max(1.6 * side, 321)]
-        return [*(partial(self._yunet.detect, rgb, size) for size in sides), close_up]
+        return [
+            *(partial(self._yunet.detect, rgb, size) for size in sides[0 if thorough else -1 :]),
+            close_up,
+        ]
 
     def confirm(
         self, rgb: Image, detections: Iterable[Detection], known: Sequence[Face] = (), slack: float = 0

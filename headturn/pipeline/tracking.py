@@ -10,13 +10,14 @@ import numpy as np
 from headturn.core.arrays import Floats, Image, unit
 from headturn.core.face import Face
 from headturn.core.warp import Square, inverse, warp
+from headturn.models.detectors import Detection
 from headturn.pipeline.finding import SMALLEST_FACE_PX, SURE_PRESENCE, FaceFinder, overlaps_any
+from headturn.pipeline.lookout import LONGEST_SEARCH_SIDE
 
-SEARCH_PERIOD_S = 0.36  # each detector run comes round this often, in turn
-LONGEST_SEARCH_SIDE = 640
 LOST_FOR_S = 2.0  # how long a track may go without landmarks, and still be the same track
 PATCH_PX, PATCH_SLACK_PX = 24, 6
 STEADY_CORRELATION = 0.9
+REST_CORRELATION, LONGEST_REST_S = 0.95, 0.2
 RECOGNISABLE_CORRELATION = 0.4
 SCENE_CHANGE_LEVELS = 18
 SETTLED_SHIFT = 0.06  # of the region's side; after a larger move, the landmarks get another pass
@@ -41,18 +42,20 @@ class Tracker:
         self._tracks: list[Track] = []
         self._lost: list[Track] = []
         self._thumbnail: Floats | None = None
-        self._last_slot = 0
 
     def alive(self) -> set[int]:
         """The tracks that are in view, or may yet come back."""
         return {track.id for track in self._tracks + self._lost}
 
-    def step(self, rgb: Image, time_s: float) -> list[Track]:
-        """The faces in the next frame, oldest track first."""
+    def step(self, rgb: Image, time_s: float, spotted: list[Detection], *, may_rest: bool) -> list[Track]:
+        """The faces in the next frame, oldest track first. spotted: what the lookout saw in it.
+
+        With `may_rest`, a face whose picture has hardly changed keeps its landmarks.
+        """
         followed: list[Track] = []
         upset = self._scene_changed(rgb)
         for before in self._tracks:
-            track = self._follow(rgb, before, time_s)
+            track = (may_rest and _at_rest(rgb, before, time_s)) or self._follow(rgb, before, time_s)
             if track and not overlaps_any(track.face.box, [other.face for other in followed], share=0.7):
                 followed.append(track)
                 upset |= not track.steady and track.face.presence < SURE_PRESENCE
@@ -61,7 +64,7 @@ class Tracker:
                 upset = True
         self._tracks = followed
         self._lost = [track for track in self._lost if time_s - track.found_s < LOST_FOR_S]
-        for face in self._search(rgb, time_s, everywhere=upset):
+        for face in self._new_faces(rgb, spotted, upset):
             self._adopt(rgb, face, time_s)
         self._tracks.sort(key=lambda track: track.id)
         return list(self._tracks)
@@ -91,17 +94,12 @@ class Tracker:
             return _found(track.id, rgb, face, time_s, track)
         return _carried_along(rgb, track, face.presence) if time_s - track.found_s < LOST_FOR_S else None
 
-    def _search(self, rgb: Image, time_s: float, everywhere: bool) -> list[Face]:
-        searches = self._finder.searches(rgb, LONGEST_SEARCH_SIDE)
-        slot = int(time_s / SEARCH_PERIOD_S * len(searches))
-        if not everywhere:
-            due = {s % len(searches) for s in range(max(self._last_slot, slot - len(searches)) + 1, slot + 1)}
-            searches = [
-                search for i, search in enumerate(searches) if i in due or (i == 0 and not self._tracks)
-            ]
-        self._last_slot = slot
+    def _new_faces(self, rgb: Image, spotted: list[Detection], upset: bool) -> list[Face]:
+        if upset or not self._tracks:
+            searches = self._finder.searches(rgb, LONGEST_SEARCH_SIDE)
+            spotted = spotted + [found for search in searches[: None if upset else 1] for found in search()]
         sure = [track.face for track in self._tracks if track.face.presence >= SURE_PRESENCE]
-        return self._finder.confirm(rgb, [found for search in searches for found in search()], known=sure)
+        return self._finder.confirm(rgb, spotted, known=sure)
 
     def _adopt(self, rgb: Image, face: Face, time_s: float) -> None:
         """Give a detected face to the doubtful or lost track that was there, or else to a new one."""
@@ -121,6 +119,13 @@ def _found(track_id: int, rgb: Image, face: Face, time_s: float, before: Track |
     patch = _as_patch(_grey_around(rgb, face.region, 0)[0])
     steady = before is not None and float(patch @ before.patch) > STEADY_CORRELATION
     return Track(track_id, face, patch, steady, time_s, patch)
+
+
+def _at_rest(rgb: Image, track: Track, time_s: float) -> Track | None:
+    if time_s - track.found_s > LONGEST_REST_S or track.face.presence <= 0:
+        return None
+    patch = _as_patch(_grey_around(rgb, track.face.region, 0)[0])
+    return replace(track, patch=patch, steady=True) if patch @ track.found_patch > REST_CORRELATION else None
 
 
 def _carried_along(rgb: Image, track: Track, presence: float) -> Track | None:

@@ -10,9 +10,11 @@ from itertools import count
 from headturn.core.arrays import Floats
 from headturn.core.depth import measure_depth
 from headturn.core.dictionary import Dictionary, Match
+from headturn.models.detectors import Detection
 from headturn.parallel import core_count, ordered_map, read_ahead
 from headturn.pipeline.evidence import Evidence
 from headturn.pipeline.finding import FaceFinder
+from headturn.pipeline.lookout import Lookout
 from headturn.pipeline.matching import Matcher, pose_of
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.roster import Roster
@@ -39,15 +41,16 @@ class _Work:
 class VideoRun:
     def __init__(self, finder: FaceFinder, matcher: Matcher, roster: Roster, *, fast: bool) -> None:
         self._matcher, self._roster, self._fast = matcher, roster, fast
-        self._tracker, self._skipper = Tracker(finder), Skipper()
+        self._lookout, self._tracker, self._skipper = Lookout(finder), Tracker(finder), Skipper()
         self._tracked_against = self._judged_against = roster.dictionary
+        self._face_count = 0
         self._evidence: dict[int, Evidence] = {}
         self._verdicts: dict[int, tuple[str | None, Match]] = {}
 
     def flat_out(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:
         """Several frames at a time. The results are those of a run on one thread."""
-        with closing(read_ahead(frames)) as decoded:
-            tracked = (self._track(frame, math.inf) for frame in decoded)
+        with closing(read_ahead(map(self._spot, frames))) as spotted:
+            tracked = (self._track(*sighting, math.inf) for sighting in spotted)
             with closing(ordered_map(lambda work: self._describe(work, threads=1), tracked)) as described:
                 yield from map(self._judge, described)
 
@@ -56,7 +59,7 @@ class VideoRun:
         face_s = 0.0
         for frame in frames:
             affordable = max(1.0, LIVE_DESCRIBING_BUDGET_S * core_count() / face_s) if face_s else math.inf
-            work = self._track(frame, affordable)
+            work = self._track(*self._spot(frame), affordable)
             self._describe(work, threads=min(max(len(work.due), 1), core_count()))
             if work.due:
                 face_s += 0.1 * (
@@ -64,14 +67,27 @@ class VideoRun:
                 )
             yield self._judge(work)
 
-    def _track(self, frame: Frame, affordable_faces: float) -> _Work:
+    def _spot(self, frame: Frame) -> tuple[Frame, list[Detection], float]:
+        started_s = time.perf_counter()
+        return frame, self._lookout.spot(frame), time.perf_counter() - started_s
+
+    def _track(
+        self, frame: Frame, spotted: list[Detection], detect_s: float, affordable_faces: float
+    ) -> _Work:
         dictionary = self._roster.poll()
         started_s = time.perf_counter()
         if dictionary is not self._tracked_against:
             self._tracked_against, self._skipper = dictionary, Skipper()
-        tracks = self._tracker.step(frame.rgb, frame.time_s)
-        due = self._skipper.due(tracks, frame.time_s, may_skip=self._fast or len(tracks) > affordable_faces)
-        seconds = {"track": time.perf_counter() - started_s, "describe": 0.0, "classify": 0.0}
+        thrifty = self._fast or self._face_count > affordable_faces
+        tracks = self._tracker.step(frame.rgb, frame.time_s, spotted, may_rest=thrifty)
+        self._face_count = len(tracks)
+        due = self._skipper.due(tracks, frame.time_s, may_skip=thrifty)
+        seconds = {
+            "detect": detect_s,
+            "track": time.perf_counter() - started_s,
+            "describe": 0.0,
+            "classify": 0.0,
+        }
         return _Work(frame, dictionary, tracks, due, self._tracker.alive(), seconds)
 
     def _describe(self, work: _Work, threads: int) -> _Work:

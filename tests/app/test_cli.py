@@ -181,5 +181,5 @@ def test_bench_reports_each_stage_and_the_hardware(headturn, enrolled_gallery, o
     video = write_video(tmp_path / "clip.mp4", [scene(orl[5][1])] * 6)
     code, (measured,), _ = headturn("bench", video, "--repeat", "1", "--json", "--gallery", enrolled_gallery)
     assert (code, measured["people"], measured["faces_per_frame"]) == (0, 8, 1)
-    assert list(measured["stage_ms"]) == ["decode", "track", "describe", "classify", "decide"]
+    assert list(measured["stage_ms"]) == ["decode", "detect", "track", "describe", "classify", "decide"]
     assert measured.keys() >= {"hardware", "fps", "fps_without_decoding", "latency_p50_ms", "latency_p99_ms"}

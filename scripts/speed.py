@@ -1,0 +1,224 @@
+"""Time Headturn beside its peer, and rewrite the tables of docs/speed.md. Run it on an idle Linux machine.
+
+Usage: python -m scripts.speed DATA [peer|live|scale|large ...]
+"""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from headturn import Recogniser, Settings
+from headturn.evaluation.bench import hardware
+from headturn.parallel import core_count
+from headturn.pipeline.enrolment import named_photos
+from headturn.pipeline.loading import load_finder
+from headturn.sources.photo import load_photo
+from scripts import speed_inputs as inputs
+from scripts.doc_tables import DOCS, markdown_table, rewrite_table
+from scripts.peer import Peer
+
+REPEATS = 5
+# A child's ru_maxrss starts from its parent's, so each command reports its own peak as it ends.
+REPORTING_PEAK = (
+    "import atexit, re, sys; from headturn.app.cli import main;"
+    "peak = lambda: re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1];"
+    "atexit.register(lambda: print(peak(), file=sys.stderr));"
+    "main()"
+)
+
+
+class Run(NamedTuple):
+    lines: list[str]
+    seconds: float
+    peak_mb: float
+
+    @property
+    def summary(self):
+        return json.loads(self.lines[-1])["summary"]
+
+
+def headturn(*arguments):
+    started_s = time.perf_counter()
+    command = [sys.executable, "-c", REPORTING_PEAK, *map(str, arguments)]
+    with TemporaryFile("w+") as output:
+        finished = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True, check=True)
+        seconds = time.perf_counter() - started_s
+        output.seek(0)
+        return Run(output.readlines(), seconds, int(finished.stderr.split()[-1]) / 1024)
+
+
+class Bench:
+    def __init__(self, data, work):
+        self.data, self.work = data, work
+        self.people = inputs.people_folder(data, work / "people", 30)
+        self.gallery = work / "30"
+        headturn("enrol", "--folder", self.people, "--pick", "centre", "--gallery", self.gallery)
+        self.video = inputs.write_h264(work / "biwi.mp4", inputs.biwi_images(data))
+
+    def replay(self, source, *options, gallery=None):
+        return headturn("replay", source, "--json", "--gallery", gallery or self.gallery, *options)
+
+    def peer(self):
+        peer = Peer()
+        for name, photo in named_photos(self.people):
+            peer.enrol(name, load_photo(photo))
+        png = inputs.biwi_as_png(self.data, self.work / "png")
+
+        def peer_fps(source):
+            started_s = time.perf_counter()
+            frames = sum(
+                1
+                for bgr in _read_with_opencv(source)
+                if peer.identify(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)) is not None
+            )
+            return frames / (time.perf_counter() - started_s)
+
+        yield "Biwi 19", "Peer, FPS", "Headturn, FPS", "Ratio", "Frames named rightly", "Wrongly"
+        for label, source, options in (
+            ("PNG, every frame", png, ()),
+            ("H.264, every frame", self.video, ()),
+            ("H.264, `--fast`", self.video, ("--fast",)),
+            ("PNG, `texture`", png, ("--descriptor", "texture")),
+            ("PNG, `--paper`", png, ("--paper",)),
+        ):
+            repeats = 1 if "--paper" in options else REPEATS
+            pairs = [(peer_fps(source), self.replay(source, *options).summary) for _ in range(repeats)]
+            theirs, ours = median(fps for fps, _ in pairs), median(summary["fps"] for _, summary in pairs)
+            named, frames = dict(pairs[0][1]["named"]), pairs[0][1]["frames"]
+            right = named.pop(inputs.BIWI_NAME, 0) / frames
+            yield (
+                label,
+                f"{theirs:.0f}",
+                f"{ours:.0f}",
+                f"{ours / theirs:.1f}",
+                f"{right:.1%}",
+                str(sum(named.values())),
+            )
+
+    def live(self):
+        portraits = inputs.clear_portraits(self.data, load_finder(), 8)
+        crowd = inputs.write_h264(
+            self.work / "crowd.mp4", inputs.crowd([*portraits.values()], (1920, 1080), 300, 151)
+        )
+        hundred = self.work / "100 by texture"
+        folder = inputs.people_folder(self.data, self.work / "100 people", 100)
+        headturn(
+            "enrol", "--folder", folder, "--pick", "centre", "--gallery", hundred, "--descriptor", "texture"
+        )
+        yield "Played at 30 FPS", "FPS", "Latency p50, ms", "p99", "Worst", "Note"
+        for label, source, gallery, descriptor in (
+            ("Biwi 19, 30 people", self.video, self.gallery, "learned"),
+            ("1080p, 8 faces", crowd, self.gallery, "learned"),
+            ("Biwi 19, `texture`, 100 people", self.video, hundred, "texture"),
+        ):
+            with Recogniser(gallery, Settings(descriptor)) as recogniser:
+                recogniser.warm_up()
+                seen = [
+                    (time.perf_counter(), 1000 * result.latency_s, {face.name for face in result.faces})
+                    for result in recogniser.replay(source, realtime=True)
+                ]
+            times_s, latencies_ms, names = zip(*seen, strict=True)
+            if source == crowd:
+                named_at = next(n for n, given in enumerate(names) if [*portraits][-1] in given)
+                note = f"a newcomer is named after {times_s[named_at] - times_s[150]:.2f} s"
+            else:
+                flat_out = self.replay(source, "--descriptor", descriptor, gallery=gallery).summary["fps"]
+                note = f"{flat_out:.0f} FPS flat out"
+            fps = (len(seen) - 1) / (times_s[-1] - times_s[0])
+            yield (
+                label,
+                f"{fps:.1f}",
+                *(f"{ms:.0f}" for ms in np.percentile(latencies_ms, (50, 99, 100))),
+                note,
+            )
+
+    def scale(self):
+        galleries = {30: self.gallery}
+        galleries |= {n: inputs.padded_gallery(self.gallery, self.work / str(n), n) for n in (1000, 10_000)}
+        rounds = [
+            {n: self.replay(self.video, gallery=g) for n, g in galleries.items()} for _ in range(REPEATS)
+        ]
+        fps = {count: median(runs[count].summary["fps"] for runs in rounds) for count in galleries}
+        photo = self.people / f"{inputs.BIWI_NAME}.jpg"
+        yield "People", "FPS", "Share of the FPS with 30", "Peak memory, MB", "`identify`, one photo, s"
+        for count, gallery in galleries.items():
+            first_s = median(headturn("identify", photo, "--gallery", gallery).seconds for _ in range(3))
+            peak_mb = max(runs[count].peak_mb for runs in rounds)
+            yield (
+                f"{count:,}",
+                f"{fps[count]:.0f}",
+                f"{fps[count] / fps[30]:.0%}",
+                f"{peak_mb:.0f}",
+                f"{first_s:.1f}",
+            )
+
+    def large(self):
+        work, gallery = self.work, self.work / "300"
+        folder = inputs.people_folder(self.data, work / "300 people", 300)
+        yield "Command", "Result", "Peak memory, MB"
+
+        def row(label, run, words):
+            return label, words.format(s=run.seconds, each=run.seconds / 300), f"{run.peak_mb:.0f}"
+
+        yield row(
+            "`--help`", min((headturn("--help") for _ in range(3)), key=lambda run: run.seconds), "{s:.2f} s"
+        )
+        run = headturn("enrol", "--folder", folder, "--pick", "centre", "--gallery", gallery)
+        kib = sum(path.stat().st_size for path in gallery.iterdir()) / 300 / 1024
+        yield row("`enrol --folder`, 300 people", run, f"{{each:.3f}} s and {kib:.0f} KiB a person")
+        yield row(
+            "`identify`, 300 photos",
+            headturn("identify", folder, "--gallery", gallery),
+            "{each:.3f} s a photo",
+        )
+        yield row("`export`, 300 people", headturn("export", work / "all", "--gallery", gallery), "{s:.1f} s")
+        yield row(
+            "`import`, 300 people", headturn("import", work / "all", "--gallery", work / "copy"), "{s:.1f} s"
+        )
+        photos = [*inputs.clear_portraits(self.data, load_finder(), 10).values()]
+        PIL.Image.fromarray(next(inputs.crowd(photos, (6000, 4000), 1))).save(work / "24.jpg", quality=92)
+        run = headturn("identify", work / "24.jpg", "--gallery", gallery)
+        yield row("`identify`, 24 megapixels, 10 faces", run, "{s:.1f} s")
+        for label, size_wh, count in (
+            ("1080p", (1920, 1080), 1),
+            ("4K", (3840, 2160), 1),
+            ("4K", (3840, 2160), 10),
+        ):
+            video = inputs.write_h264(work / "large.mp4", inputs.crowd(photos[:count], size_wh, 120))
+            run, fast = self.replay(video), self.replay(video, "--fast")
+            words = f"{run.summary['fps']:.0f} FPS; {fast.summary['fps']:.0f} with `--fast`"
+            yield row(f"`replay`, {label}, {count} in view", run, words)
+        run = self.replay(self.video, "--csv", work / "out.csv", "--video", work / "out.mp4")
+        yield row("`replay --csv --video`, Biwi 19", run, f"{run.summary['fps']:.0f} FPS")
+
+
+def _read_with_opencv(source):
+    if source.is_dir():
+        yield from (cv2.imread(str(path)) for path in sorted(source.glob("*.png")))
+        return
+    capture = cv2.VideoCapture(str(source))
+    while (read := capture.read())[0]:
+        yield read[1]
+
+
+def main(data, sections):
+    page = DOCS / "speed.md"
+    with TemporaryDirectory() as work:
+        bench = Bench(data, Path(work))
+        for section in sections or ("peer", "live", "scale", "large"):
+            header, *rows = getattr(bench, section)()
+            rewrite_table(page, section, markdown_table(header, rows))
+    rewrite_table(page, "hardware", f"Hardware: {hardware()}, {core_count()} cores.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])
