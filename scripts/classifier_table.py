@@ -4,8 +4,7 @@ Usage: python -m scripts.classifier_table DATA, where DATA holds orl/, georgia_t
 """
 
 import argparse
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
@@ -28,8 +27,8 @@ from headturn.core.classifiers.sparse import SRC_PENALTY
 from headturn.evaluation.papers.datasets import Size, load_faces
 from headturn.evaluation.papers.methods import METHODS_BY_NAME
 from headturn.evaluation.papers.protocols import Score, measure
+from scripts.doc_tables import CLASSIFIERS_PAGE, markdown_table, rewrite_table
 
-PAGE = Path(__file__).parents[1] / "docs" / "classifiers.md"
 TITLES = {"orl": "ORL", "georgia_tech": "GT", "yale_b": "Yale"}
 SPLITS = [*(("orl", n) for n in range(2, 7)), *(("georgia_tech", n) for n in range(9, 12)), ("yale_b", 12)]
 TIMED_SPLITS = [("orl", 5), ("georgia_tech", 10)]
@@ -98,27 +97,13 @@ def claim_table(score: Scorer) -> str:
     return markdown_table(["Claim", *TITLES.values(), "Holds?"], rows)
 
 
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-
-
-def rewrite_table(name: str, table: str) -> None:
-    """Print the table, and put it between the page's <!-- name --> and <!-- /name --> marks."""
-    print(table, end="\n\n", flush=True)
-    between_marks = re.compile(f"(?<=<!-- {name} -->\n).*(?=<!-- /{name} -->)", re.DOTALL)
-    page, found = between_marks.subn(f"{table}\n", PAGE.read_text(encoding="utf-8"))
-    if not found:
-        raise SystemExit(f"{PAGE} has no marks for the table '{name}'; put them back.")
-    PAGE.write_text(page, encoding="utf-8")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     score = partial(score_splits, parser.parse_args().data)
     with threadpool_limits(1):
-        rewrite_table("errors", error_table(score))
-        rewrite_table("claims", claim_table(score))
+        rewrite_table(CLASSIFIERS_PAGE, "errors", error_table(score))
+        rewrite_table(CLASSIFIERS_PAGE, "claims", claim_table(score))
 
 
 if __name__ == "__main__":

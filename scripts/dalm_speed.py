@@ -21,7 +21,8 @@ from headturn.core.classifiers.iteration import Effort
 from headturn.core.classifiers.l1 import dalm, homotopy
 from headturn.core.classifiers.sparse import SRC_PENALTY
 from headturn.evaluation.papers.datasets import load_faces
-from scripts.classifier_table import WSRC_SIZE, markdown_table, rewrite_table
+from scripts.classifier_table import WSRC_SIZE
+from scripts.doc_tables import CLASSIFIERS_PAGE, markdown_table, rewrite_table
 
 TRAIN = 6
 EVERY_NTH_PROBE = 8
@@ -137,7 +138,7 @@ def main() -> None:
         optimum = homotopy(atoms, probes, SRC_PENALTY, Effort())
         rows += compare(atoms, probes, SRC_PENALTY, optimum, penalised_rivals, [1e-3, 1e-6])
     header = ["Penalty", "Accuracy", "Rival", "Rival, ms", "DALM alone, ms", "DALM in a batch, ms"]
-    rewrite_table("speed", markdown_table(header, rows))
+    rewrite_table(CLASSIFIERS_PAGE, "speed", markdown_table(header, rows))
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ def nearest(names, embeddings, embedding):
 
 
 def _load_sface():
-    """The published file lists its weights among its inputs, which OpenCV refuses."""
+    """The published file lists unused weights among its inputs, which OpenCV refuses."""
     model = onnx.load(model_path(SFACE))
     del model.graph.input[1:]  # the first is the image
     with tempfile.TemporaryDirectory() as folder:

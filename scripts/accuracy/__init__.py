@@ -1,0 +1,1 @@
+"""Measures the product and rewrites the tables in docs/accuracy.md."""

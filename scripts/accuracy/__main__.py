@@ -1,0 +1,38 @@
+"""Measure accuracy, and rewrite the tables in docs/accuracy.md and the last two in docs/classifiers.md.
+
+Usage: python -m scripts.accuracy DATA [SECTION...], where DATA holds pointing04/, cfp/, lfw/, biwi/19/, orl/,
+georgia_tech/ and yale_b/. Sections that run together share the faces that they find.
+"""
+
+import argparse
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from scripts.accuracy import ablation, classifiers, headline, presets
+from scripts.accuracy.lab import Lab
+
+SECTIONS = {"headline": headline, "presets": presets, "ablation": ablation, "classifiers": classifiers}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("sections", nargs="*", help=f"{', '.join(SECTIONS)}; by default, all")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"there is no section {unknown.pop()}; choose from {', '.join(SECTIONS)}")
+    cv2.setNumThreads(1)
+    with TemporaryDirectory() as scratch, threadpool_limits(1):
+        lab = Lab(arguments.data.resolve(), Path(scratch))
+        for name in arguments.sections or SECTIONS:
+            started_s = time.perf_counter()
+            SECTIONS[name].rewrite(lab)
+            print(f"{name} took {time.perf_counter() - started_s:.0f} s.\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
