@@ -1,0 +1,52 @@
+"""Arrays as Qt's images, and drawing them."""
+
+import numpy as np
+from PyQt6.QtCore import QRectF, QSizeF, Qt
+from PyQt6.QtGui import QBrush, QImage, QPainter, QTransform
+
+from headturn.core.arrays import Image
+
+_FORMATS = {
+    1: QImage.Format.Format_Grayscale8,
+    3: QImage.Format.Format_RGB888,
+    4: QImage.Format.Format_RGBA8888,
+}
+
+
+def to_qimage(pixels: Image) -> QImage:
+    """A copy of a grey, RGB or RGBA array, in a format that Qt scales quickly."""
+    pixels = np.ascontiguousarray(np.atleast_3d(pixels))
+    height, width, channels = pixels.shape
+    view = QImage(pixels.data, width, height, width * channels, _FORMATS[channels])  # type: ignore[call-overload]
+    quick = QImage.Format.Format_ARGB32_Premultiplied if channels == 4 else QImage.Format.Format_RGB32
+    image: QImage = view.convertToFormat(quick)
+    return image
+
+
+def to_rgb(image: QImage) -> Image:
+    image = image.convertToFormat(QImage.Format.Format_RGB888)
+    bits = image.constBits()
+    assert bits is not None
+    rows = np.frombuffer(bits.asstring(image.sizeInBytes()), np.uint8).reshape(image.height(), -1)
+    return rows[:, : 3 * image.width()].reshape(image.height(), -1, 3).copy()  # rows are padded
+
+
+def fitted_into(area: QRectF, size: QSizeF) -> QRectF:
+    """The largest rectangle of this shape, in the middle of the area."""
+    fitted = QRectF(area.topLeft(), size.scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    fitted.moveCenter(area.center())
+    return fitted
+
+
+def draw_rounded(painter: QPainter, area: QRectF, image: QImage, radius: float) -> None:
+    """Drawn as a brush, because a clip's corners would not be smoothed."""
+    brush = QBrush(image)
+    brush.setTransform(
+        QTransform(area.width() / image.width(), 0, 0, area.height() / image.height(), area.x(), area.y())
+    )
+    painter.save()
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(brush)
+    painter.drawRoundedRect(area, radius, radius)
+    painter.restore()
