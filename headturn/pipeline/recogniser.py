@@ -91,11 +91,11 @@ class Recogniser:
         return outcome
 
     def enrol_many(
-        self, photos: Iterable[tuple[str, Photo | Portrait]], pick: Pick = None
+        self, photos: Iterable[tuple[str, Photo | Portrait]], pick: Pick = None, threads: int | None = None
     ) -> Generator[Enrolled | HeadturnError, None, None]:
-        """Enrol (name, photo) pairs on all cores. Each gives its result, or the error that it caused."""
+        """Enrol (name, photo) pairs, by default on all cores. Each gives its result, or its error."""
         self.refresh()
-        return self._registrar.enrol(photos, pick)
+        return self._registrar.enrol(photos, pick, threads)
 
     def people(self) -> list[Person]:
         return self.gallery.people()

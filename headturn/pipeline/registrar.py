@@ -59,10 +59,10 @@ class Registrar:
         self._gallery, self._finder, self._matcher, self._roster = gallery, finder, matcher, roster
 
     def enrol(
-        self, photos: Iterable[tuple[str, Photo | Portrait]], pick: Pick
+        self, photos: Iterable[tuple[str, Photo | Portrait]], pick: Pick, threads: int | None
     ) -> Generator[Enrolled | HeadturnError, None, None]:
         with closing(
-            ordered_map(error_as_result(lambda named: self._prepare(*named, pick)), photos)
+            ordered_map(error_as_result(lambda named: self._prepare(*named, pick)), photos, threads)
         ) as prepared:
             for batch in batches(prepared, PHOTOS_PER_REFRESH):
                 saved = [

@@ -57,11 +57,14 @@ class LiveSource(Source):
         if self._failure and not self.closed.is_set():
             raise self._failure
 
+    def interrupt(self) -> None:
+        with self._changed:
+            super().interrupt()
+            self._changed.notify_all()
+
     def close(self) -> None:
         """End `frames` at once, then wait for the device; if it is silent, that takes until its timeout."""
-        with self._changed:
-            super().close()
-            self._changed.notify_all()
+        super().close()
         if self._thread.is_alive():
             self._thread.join()
 

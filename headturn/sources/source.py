@@ -14,6 +14,7 @@ from headturn.sources.frame import Frame
 logger = logging.getLogger(__name__)
 
 NOMINAL_FPS = 30  # a Kinect's rate, and the one assumed where frames carry no times
+CATCH_UP_S = 0.1
 
 
 class State(StrEnum):
@@ -49,10 +50,14 @@ class Source(ABC):
     def frames(self, start: int = 0) -> Generator[Frame, None, None]:
         """Frames from position `start`, until the end or `close`. Call it again to seek in a recording."""
 
-    def close(self) -> None:
-        """Make `frames` end, and free the device. Any thread may call it, more than once."""
+    def interrupt(self) -> None:
+        """Make `frames` end, without ever waiting. The source still has to be closed."""
         self.closed.set()
         self.status = Status(State.CLOSED)
+
+    def close(self) -> None:
+        """Make `frames` end, and free the device. Any thread may call it, more than once."""
+        self.interrupt()
 
     def __enter__(self) -> Self:
         return self
@@ -65,18 +70,24 @@ class Source(ABC):
         logger.warning("Skipped a frame: %s", reason)
 
 
-def paced(frames: Iterable[Frame], stop: threading.Event | None = None) -> Generator[Frame, None, None]:
-    """Hand over each frame no sooner than its time, until `stop` (such as a source's `closed`) is set.
+class Pace:
+    """When frames are due. After a pause or a slow stretch, play goes on at real speed rather than racing."""
 
-    No frame is left out. After a pause or a slow stretch, play goes on at real speed rather than racing.
-    """
-    stop = stop or threading.Event()
-    catch_up_s = 0.1
-    zero_s = None
-    for frame in frames:
+    def __init__(self) -> None:
+        self._zero_s: float | None = None
+
+    def delay_s(self, time_s: float) -> float:
+        """How long from now until the frame with this time; 0 or less if it is due."""
         now_s = time.perf_counter()
-        if zero_s is None or now_s > zero_s + frame.time_s + catch_up_s:
-            zero_s = now_s - frame.time_s
-        if stop.wait(zero_s + frame.time_s - now_s):
+        if self._zero_s is None or now_s > self._zero_s + time_s + CATCH_UP_S:
+            self._zero_s = now_s - time_s
+        return self._zero_s + time_s - now_s
+
+
+def paced(frames: Iterable[Frame], stop: threading.Event | None = None) -> Generator[Frame, None, None]:
+    """Hand over every frame, no sooner than its time, until `stop` (such as a source's `closed`) is set."""
+    stop, pace = stop or threading.Event(), Pace()
+    for frame in frames:
+        if stop.wait(pace.delay_s(frame.time_s)):
             return
         yield replace(frame, arrived_s=time.perf_counter())
