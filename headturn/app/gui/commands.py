@@ -1,0 +1,168 @@
+"""What the user can ask for, as actions that menus, buttons and shortcuts share."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
+from PyQt6.QtWidgets import QPushButton, QWidget
+
+from headturn.app.gui import dialogs
+from headturn.app.gui.icons import icon
+from headturn.app.gui.intake import paste
+from headturn.app.gui.state import files
+from headturn.app.gui.state.session import Session
+from headturn.app.gui.state.sightings import SIGHTING_COLUMNS
+from headturn.app.gui.widgets import button
+from headturn.errors import HeadturnError
+from headturn.pipeline.csv_files import FACE_COLUMNS, Row
+from headturn.sources.addresses import is_url
+
+
+def action(
+    owner: QWidget, text: str, run: Callable[[], object], icon_name: str = "", shortcut: str = ""
+) -> QAction:
+    """Its shortcut works while `owner` is showing, even when the menus are hidden."""
+    made = QAction(text, owner)
+    if icon_name:
+        made.setIcon(icon(icon_name))
+        made.setData(icon_name)
+    if shortcut:
+        made.setShortcut(QKeySequence(shortcut))
+        made.setToolTip(
+            f"{made.iconText()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
+        )
+    made.triggered.connect(lambda: run())
+    owner.addAction(made)
+    return made
+
+
+def action_button(command: QAction, text: str, role: str = "") -> QPushButton:
+    made = button(text, command.trigger, command.data() or "", role)
+    made.setToolTip(command.toolTip())
+    made.setEnabled(command.isEnabled())
+    command.enabledChanged.connect(made.setEnabled)
+    return made
+
+
+class Commands:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self._window, self._session = window, session
+        add, viewer = partial(action, window), session.viewer
+        self.open_video = add("Open a &video…", self._open_video, "film", "Ctrl+O")
+        self.open_folder = add("Open a Biwi or image &folder…", self._open_folder, "folder", "Ctrl+Shift+O")
+        self.open_stream = add("Open a &stream…", self._open_stream, "stream", "Ctrl+L")
+        self.open_kinect = add("&Kinect", partial(session.open, "kinect"), "kinect")
+        self.demo = add("Try the &demo", session.start_demo, "play", "Ctrl+D")
+        self.stop = add("S&top the source", session.tuner.stop, "stop", "Ctrl+.")
+
+        self.enrol_photos = add("Enrol from a &photo…", self._enrol_photos, "photo", "Ctrl+N")
+        self.enrol_folder = add("Enrol a &folder…", self._enrol_folder, "folder", "Ctrl+Shift+N")
+        self.enrol_camera = add("Enrol from the &camera", session.enrol_from_camera, "camera", "Ctrl+K")
+        self.paste = add("P&aste a photo", partial(paste, session), "paste", "Ctrl+V")
+        self.import_people = add("&Import people…", self._import_people, "import")
+        self.export_people = add("&Export people…", self._export_people, "export")
+        self.export_results = add(
+            "Export the recording's &results…", self._export_results, "export", "Ctrl+E"
+        )
+        self.export_sightings = add("Export si&ghtings…", self._export_sightings, "export")
+
+        self.play = add("&Play or pause", lambda: viewer.set_paused(not viewer.paused), "play", "Space")
+        self.back = add("Step &back", partial(viewer.step, forward=False), "previous", ",")
+        self.forward = add("Step &forward", partial(viewer.step, forward=True), "next", ".")
+        self.loop = add("&Loop", lambda: viewer.set_loop(not viewer.loop), "loop", "L")
+        self.flat_out = add("Flat &out", lambda: viewer.set_flat_out(not viewer.flat_out), "", "F")
+
+        # Their shortcuts are plain keys, which the other pages need for themselves.
+        self.replay = QActionGroup(window)
+        self.replay.setExclusive(False)
+        for control in (self.play, self.back, self.forward, self.loop, self.flat_out):
+            self.replay.addAction(control)
+
+        self._switches = {
+            name: add(text, partial(self._switch, name), name, shortcut)
+            for name, text, shortcut in (
+                ("mesh", "Show the &mesh", "Ctrl+Shift+M"),
+                ("axes", "Show the pose's &axes", "Ctrl+Shift+A"),
+                ("mirror", "Mi&rror webcams", "Ctrl+Shift+R"),
+                ("panel", "Show the side &panel", "Ctrl+I"),
+            )
+        }
+        self.mesh, self.axes, self.mirror, self.panel = self._switches.values()
+        for switch in (*self._switches.values(), self.loop, self.flat_out):
+            switch.setCheckable(True)
+        for event in (session.preferences.changed, viewer.changed, session.directory.changed, session.ticked):
+            event.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session, viewer = self._session, self._session.viewer
+        for name, switch in self._switches.items():
+            switch.setChecked(getattr(session.preferences.choices, name))
+        for control in (*self.replay.actions(), self.export_results):
+            control.setEnabled(viewer.is_recording)
+        self.loop.setChecked(viewer.loop)
+        self.flat_out.setChecked(viewer.flat_out)
+        self.stop.setEnabled(viewer.is_active)
+        self.export_people.setEnabled(len(session.directory) > 0)
+        self.export_sightings.setEnabled(bool(viewer.sightings.newest_first))
+
+    def _switch(self, name: str) -> None:
+        self._session.preferences.choose(**{name: self._switches[name].isChecked()})
+
+    def _open_video(self) -> None:
+        dialogs.ask_for_files(
+            self._window, "Open a video", dialogs.VIDEOS, lambda paths: self._play(paths[0])
+        )
+
+    def _open_folder(self) -> None:
+        dialogs.ask_for_folder(self._window, "Open a Biwi sequence or a folder of images", self._play)
+
+    def _play(self, path: Path) -> None:
+        self._session.open(str(path))
+
+    def _open_stream(self) -> None:
+        def answered(address: str) -> None:
+            if is_url(address):
+                self._session.open(address.strip())
+            else:  # it is not repeated, since it may hold a password
+                self._session.notices.report(
+                    HeadturnError("Start a stream's address with rtsp:// or http://.")
+                )
+
+        text = (
+            "Its RTSP or HTTP address, such as rtsp://user:password@camera/live. A password is never saved."
+        )
+        dialogs.Question(self._window, "Open a stream", text, "Open", answered, entry="")
+
+    def _enrol_photos(self) -> None:
+        enrol = partial(files.enrol_from, self._session)
+        dialogs.ask_for_files(self._window, "Choose photos", dialogs.PHOTOS, enrol, several=True)
+
+    def _enrol_folder(self) -> None:
+        title = "Choose a folder of Name.jpg or Name/*.jpg"
+        dialogs.ask_for_folder(self._window, title, lambda folder: files.enrol_from(self._session, [folder]))
+
+    def _import_people(self) -> None:
+        dialogs.ask_for_files(
+            self._window,
+            "Import people",
+            dialogs.EXPORTS,
+            lambda paths: files.import_people(self._session, paths[0]),
+        )
+
+    def _export_people(self) -> None:
+        export = partial(files.export_people, self._session)
+        dialogs.ask_where_to_save(self._window, "Export people", dialogs.EXPORTS, "people.jsonl", export)
+
+    def _export_results(self) -> None:
+        self._export_table("results", FACE_COLUMNS, self._session.viewer.report.rows)
+
+    def _export_sightings(self) -> None:
+        self._export_table("sightings", SIGHTING_COLUMNS, self._session.viewer.sightings.rows)
+
+    def _export_table(self, subject: str, columns: Row, rows: Callable[[], list[Row]]) -> None:
+        def export(file: Path) -> None:
+            files.export_table(self._session, file, columns, rows())
+
+        dialogs.ask_where_to_save(self._window, f"Export {subject}", dialogs.TABLES, f"{subject}.csv", export)

@@ -1,0 +1,82 @@
+"""Enrolment, a step at a time."""
+
+from PyQt6.QtWidgets import QStackedWidget, QWidget
+
+from headturn.app.gui.commands import Commands, action_button
+from headturn.app.gui.enrol.batch_step import BatchStep
+from headturn.app.gui.enrol.camera_step import CameraStep
+from headturn.app.gui.enrol.name_step import NameStep
+from headturn.app.gui.face_view import FaceView
+from headturn.app.gui.overlay import NAMED_COLOUR, Mark
+from headturn.app.gui.placeholder import Placeholder
+from headturn.app.gui.state.draft import Step
+from headturn.app.gui.state.session import Session
+from headturn.app.gui.widgets import STRETCH, button, column, label, row
+
+HINTS = {
+    Step.CAMERA: "Look at the camera, in even light.",
+    Step.PICK: "This photo shows several faces. Click the one to enrol.",
+}
+DROP_TEXT = (
+    "One sharp photo from the front is enough. For many people, drop a folder that holds Name.jpg, "
+    "or a folder of photos for each name."
+)
+
+
+class EnrolPage(QWidget):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self._draft, self._batch = session.draft, session.batch
+        self.title, self._hint = label(role="title"), label(role="muted")
+        self.title.setMinimumWidth(1)
+        self.back = button("Back", session.draft.back)
+        self._results = button("Show the folder's results", lambda: session.draft.go_to(Step.BATCH, ""))
+        self.drop = Placeholder(
+            action_button(commands.enrol_photos, "Choose a photo", "primary"),
+            action_button(commands.enrol_camera, "Use the camera"),
+            action_button(commands.paste, "Paste"),
+            action_button(commands.enrol_folder, "Choose a folder"),
+            role="drop",
+        )
+        self.camera, self.naming, self.batch = CameraStep(session), NameStep(session), BatchStep(session)
+        self.group = FaceView("The photo. Click a face, or press its number.")
+        self.group.face_clicked.connect(lambda index, _: session.draft.pick(index))
+        self._steps: dict[Step, QWidget] = {
+            Step.CHOOSE: self.drop,
+            Step.CAMERA: self.camera,
+            Step.PICK: self.group,
+            Step.NAME: self.naming,
+            Step.BATCH: self.batch,
+        }
+        self._stack = QStackedWidget()
+        for step in self._steps.values():
+            self._stack.addWidget(step)
+        top = row(self.title, 4, self._hint, STRETCH, self._results, self.back)
+        top.addStrut(self.back.sizeHint().height())
+        self.setLayout(column(top, self._stack, spacing=12))
+        session.draft.changed.connect(self._refresh)
+        session.batch.changed.connect(self._offer_results)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        draft, group = self._draft, self._draft.group
+        self.title.setText(f"A photo of {draft.name}" if draft.name else "Enrol")
+        self._hint.setText(HINTS.get(draft.step, ""))
+        self.back.setVisible(draft.step != Step.CHOOSE or draft.is_busy or bool(draft.name))
+        if draft.is_busy:
+            self.drop.say("face", "Looking for the face…", "")
+        else:
+            self.drop.say("photo", "Drop a photo here", DROP_TEXT)
+        if group:
+            marks = [Mark(face, str(number), NAMED_COLOUR) for number, face in enumerate(group.faces, 1)]
+            self.group.display(group.preview, marks, group.rgb)
+        else:
+            self.group.display(None)
+        self._stack.setCurrentWidget(self._steps[draft.step])
+        self.naming.display(draft.sitter)
+        if draft.step == Step.PICK:
+            self.group.setFocus()
+        self._offer_results()
+
+    def _offer_results(self) -> None:
+        self._results.setVisible(self._draft.step == Step.CHOOSE and bool(self._batch.photos))

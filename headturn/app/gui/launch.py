@@ -1,0 +1,102 @@
+"""Opening the window, and ending the process when it closes."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from PyQt6.QtCore import QObject, Qt, pyqtSignal
+from PyQt6.QtWidgets import QApplication
+
+from headturn.app.gui.icons import application_icon
+from headturn.app.gui.main_window import MainWindow
+from headturn.app.gui.remembered import load_choices, save_choices
+from headturn.app.gui.state.background import Job
+from headturn.app.gui.state.session import Session
+from headturn.errors import HeadturnError
+from headturn.folders import gallery_folder
+from headturn.pipeline.csv_files import FACE_COLUMNS, CsvFile
+from headturn.pipeline.settings import Settings
+
+THREADS_GRACE_S = 1.0
+# The GUI thread takes the GIL many times for each paint, and by default may wait 5 ms for it each time.
+SWITCH_INTERVAL_S = 0.0005
+
+
+def run_window(
+    settings: Settings,
+    *,
+    gallery: Path | None = None,
+    source: str | None = None,
+    csv: Path | None = None,
+    demo: bool = False,
+) -> int:
+    """Show the window until it is closed, and return the exit code."""
+    if csv and source and csv.exists() and os.path.realpath(csv) == os.path.realpath(source):
+        raise HeadturnError(f"{csv} is the source; write the CSV to another file.")
+    application = QApplication.instance() or QApplication(["headturn"])
+    with ExitStack() as outputs:
+        table = outputs.enter_context(CsvFile(csv, FACE_COLUMNS)) if csv else None
+        window = build_window(settings, gallery, table)
+        with _serving(window):
+            window.show()
+            window.session.start(source, demo=demo)
+            application.exec()
+            window.close()
+            all_ended = window.session.finish(THREADS_GRACE_S)
+    if not all_ended:
+        # A silent stream or a download sits in a library that cannot be interrupted. Every file is closed,
+        # or is written so that stopping is safe, and Python's own shutdown would wait or crash.
+        sys.stderr.flush()
+        os._exit(0)
+    return 0
+
+
+def build_window(settings: Settings, gallery: Path | None = None, csv: CsvFile | None = None) -> MainWindow:
+    """A window that shows nothing until its session is started."""
+    QApplication.setOrganizationName("headturn")
+    QApplication.setApplicationName("headturn")
+    QApplication.setWindowIcon(application_icon())
+    QApplication.setStyle("Fusion")  # the same under the style sheet on every system
+    courier = _Courier()
+    session = Session(
+        courier.posted.emit, gallery or gallery_folder(), settings, load_choices(), save_choices, csv
+    )
+    window = MainWindow(session)
+    courier.setParent(window)
+    return window
+
+
+class _Courier(QObject):
+    """Runs jobs from any thread on the GUI thread."""
+
+    posted = pyqtSignal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
+
+    def _run(self, job: Job) -> None:
+        job()
+
+
+@contextmanager
+def _serving(window: MainWindow) -> Iterator[None]:
+    """Set the process up for the window's sake, and put it back afterwards."""
+    session = window.session
+    with ExitStack() as undo:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            # Posted, because an `exit` before the event loop has started would be lost.
+            before = signal.signal(number, lambda *_: session.background.post(QApplication.exit))
+            undo.callback(signal.signal, number, before)
+        # Without a hook of its own, PyQt aborts at any exception in a slot.
+        undo.callback(setattr, sys, "excepthook", sys.excepthook)
+        sys.excepthook = lambda _kind, error, _trace: session.notices.report(error)
+        undo.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(SWITCH_INTERVAL_S)
+        # A full collection stops every thread, and walking the libraries' objects would take several frames.
+        gc.freeze()
+        yield

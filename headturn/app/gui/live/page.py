@@ -1,0 +1,111 @@
+"""The live view: the source's picture, with its tools above, controls below and a panel beside it."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QAction
+from PyQt6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from headturn.app.gui.commands import Commands
+from headturn.app.gui.live.run_panel import RunPanel
+from headturn.app.gui.live.stage import Stage
+from headturn.app.gui.live.transport import Transport
+from headturn.app.gui.live.why_panel import WhyPanel
+from headturn.app.gui.state.session import Session
+from headturn.app.gui.widgets import (
+    STRETCH,
+    Segments,
+    button,
+    column,
+    frame,
+    label,
+    plain_caption,
+    row,
+    tool_button,
+)
+
+PANEL_PX, PANEL_MARGIN_PX = 356, 14
+LONGEST_TITLE_PX = 200
+
+
+class LivePage(QWidget):
+    def __init__(self, session: Session, commands: Commands, sources: QMenu, full_screen: QAction) -> None:
+        super().__init__()
+        self._session, self._is_bare, self._chosen_tab = session, False, "why"
+        self.picker = button("Source", lambda: None, "camera", "picker")
+        self.picker.setMenu(sources)
+        self.picker.setToolTip("Choose a camera, a recording or a stream")
+        self.readout = label(role="muted")
+        self.readout.setMinimumWidth(1)
+        self._mirror = tool_button(commands.mirror)
+        looks = map(tool_button, (commands.mesh, commands.axes, full_screen, commands.panel))
+        stop = tool_button(commands.stop)
+        self._tools = frame(row(self.picker, stop, 6, self.readout, STRETCH, self._mirror, *looks, spacing=4))
+        self.stage, self.transport = Stage(session, commands), Transport(session, commands)
+        self.stage.view.double_clicked.connect(full_screen.trigger)
+
+        self.why, self.run = (
+            WhyPanel(session, PANEL_PX - 2 * PANEL_MARGIN_PX - 2),
+            RunPanel(session, commands),
+        )
+        self.tabs = Segments("Side panel", {"why": "Why this name", "run": "This run"}, self._choose_tab)
+        self._panels = QStackedWidget()
+        self._panels.addWidget(self.why)
+        self._panels.addWidget(self.run)
+        self._side = frame(column(self.tabs, self._panels, spacing=10, margin=PANEL_MARGIN_PX), "card")
+        self._side.setFixedWidth(PANEL_PX)
+        self.setLayout(
+            row(column(self._tools, self.stage, self.transport, spacing=10), self._side, spacing=14)
+        )
+        self.setFocusProxy(self.stage.view)
+
+        self.show_tab("why")
+        self._arrange()
+        for event in (session.viewer.changed, session.preferences.changed, session.tuner.changed):
+            event.connect(self._arrange)
+        session.viewer.finished.connect(lambda: self.show_tab("run"))
+        session.viewer.opened.connect(lambda: self.show_tab(self._chosen_tab))
+        session.ticked.connect(self._tick)
+
+    def show_tab(self, key: str) -> None:
+        self.tabs.set_current(key)
+        self._panels.setCurrentWidget(self.why if key == "why" else self.run)
+        self._tick()
+
+    def set_bare(self, bare: bool) -> None:
+        """Show nothing but the picture."""
+        self._is_bare = bare
+        self._arrange()
+
+    def _choose_tab(self, key: str) -> None:
+        self._chosen_tab = key  # comes back after a summary has taken its place
+        self.show_tab(key)
+
+    def _arrange(self) -> None:
+        session, source = self._session, self._session.viewer.source
+        self._tools.setVisible(not self._is_bare)
+        self.transport.setVisible(session.viewer.is_recording and not self._is_bare)
+        self._side.setVisible(
+            session.preferences.choices.panel and session.viewer.is_active and not self._is_bare
+        )
+        self._mirror.setVisible(source is not None and source.is_webcam)
+        title = session.tuner.title or "Choose a source"
+        title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, LONGEST_TITLE_PX)
+        self.picker.setText(f" {plain_caption(title)}")
+
+    def _tick(self) -> None:
+        self.readout.setText(self._figures())
+        for panel in (self.why, self.run):
+            if panel.isVisible():
+                panel.refresh()
+
+    def _figures(self) -> str:
+        viewer = self._session.viewer
+        source, traces = viewer.source, viewer.traces
+        if source is None or viewer.result is None or viewer.trouble:
+            return ""
+        if viewer.paused:
+            return "Finished" if viewer.ended else "Paused"
+        figures = [f"{traces.fps:.0f} FPS", f"{traces.latency_ms:.0f} ms latency"]
+        figures += [f"{source.dropped:,} dropped"] * source.live + [f"{source.skipped:,} damaged"] * bool(
+            source.skipped
+        )
+        return "  ·  ".join(figures)

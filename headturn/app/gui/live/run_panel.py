@@ -1,0 +1,78 @@
+"""How the source is going: its speed, the pose against the truth, and a recording's summary."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QLabel, QWidget
+
+from headturn.app.cli.terminal import count_of
+from headturn.app.gui.commands import Commands, action_button
+from headturn.app.gui.live.plot import Plot
+from headturn.app.gui.overlay import UNKNOWN
+from headturn.app.gui.state.session import Session
+from headturn.app.gui.theme import AMBER, TEAL, VIOLET
+from headturn.app.gui.widgets import STRETCH, column, frame, label, row, scrolled
+
+ANGLES = {"yaw": TEAL, "pitch": AMBER, "roll": VIOLET}
+MOST_NAMES = 4
+
+
+class RunPanel(QWidget):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self._viewer = session.viewer
+        self.fps = Plot("Frames a second", {"fps": TEAL}, y_step=20, always=(0, 40))
+        truths = {f"true_{angle}": colour for angle, colour in ANGLES.items()}
+        self.pose = Plot("Estimated and true pose", truths | ANGLES, y_step=30, always=(-30, 30))
+        self._truth_note = label("Thin lines are the recording's true pose.", "caption")
+        self.heading, self.totals = label(role="heading"), label(role="muted", wrap=True)
+        self.names, self._counts = label(), label(role="muted")
+        self._counts.setAlignment(Qt.AlignmentFlag.AlignRight)
+        top = row(self.heading, STRETCH, action_button(commands.export_results, "Export CSV"))
+        self._summary = frame(column(top, self.totals, row(self.names, STRETCH, self._counts), 6, spacing=6))
+        legend = row(label("Pose, in degrees", "section"), STRETCH, *map(_key, ANGLES))
+        body = column(
+            self._summary,
+            label("Frames a second", "section"),
+            self.fps,
+            legend,
+            self.pose,
+            self._truth_note,
+            spacing=4,
+        )
+        body.setStretchFactor(self.fps, 2)
+        body.setStretchFactor(self.pose, 3)
+        self.setLayout(column(scrolled(body)))
+        session.directory.changed.connect(self._summarise)
+
+    def refresh(self) -> None:
+        columns = self._viewer.traces.columns()
+        self.fps.draw(columns)
+        self.pose.draw(columns)
+        self._summarise()
+
+    def _summarise(self) -> None:
+        viewer, report = self._viewer, self._viewer.report
+        error = report.pose_error
+        self._truth_note.setVisible(error is not None)
+        self._summary.setVisible(viewer.is_recording)
+        self.heading.setText("Summary" if viewer.ended else "So far")
+        totals = f"{count_of(report.frames, 'frame')} at {viewer.traces.mean_fps:.1f} FPS."
+        if error:
+            totals += (
+                f" Mean pose error: yaw {error.yaw:.1f}°, pitch {error.pitch:.1f}°, roll {error.roll:.1f}°."
+            )
+        self.totals.setText(totals)
+        lines = [(name or UNKNOWN, count) for name, count in report.faces.most_common()]
+        if len(lines) > MOST_NAMES:
+            others = lines[MOST_NAMES - 1 :]
+            lines[MOST_NAMES - 1 :] = [(f"{len(others)} others", sum(count for _, count in others))]
+        metrics, room_px = self.fontMetrics(), self.width() // 2
+        self.names.setText(
+            "\n".join(metrics.elidedText(name, Qt.TextElideMode.ElideRight, room_px) for name, _ in lines)
+        )
+        self._counts.setText("\n".join(count_of(count, "face") for _, count in lines))
+
+
+def _key(angle: str) -> QLabel:
+    key = label(f"● {angle}", "caption")
+    key.setStyleSheet(f"color: {ANGLES[angle]}")
+    return key

@@ -1,0 +1,109 @@
+"""The choices that are remembered."""
+
+from collections.abc import Iterable, Mapping
+from typing import get_args
+
+from PyQt6.QtWidgets import QComboBox, QFrame, QLabel, QWidget
+
+from headturn.app.gui.state.preferences import Resolution
+from headturn.app.gui.state.session import Session
+from headturn.app.gui.widgets import STRETCH, Segments, column, frame, label, row, scrolled
+from headturn.pipeline.settings import FALSE_NAME_RATES, ClassifierName
+
+WIDTH_PX = 1200
+DESCRIPTORS = {
+    "learned": "A neural network's view of the face. By far the most accurate.",
+    "texture": "Gradient histograms. Weaker, but it needs no further model.",
+    "pixels": "Grey pixels, as the method was published. The weakest.",
+}
+CLASSIFIER = "What ranks people at the face's pose. CDM is Headturn's own; the others are for comparison."
+
+
+class SettingsPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.segments: dict[str, Segments] = {}
+        self._strictness, self._descriptor, self._gallery = (_note() for _ in range(3))
+        self.classifier = QComboBox()
+        self.classifier.setAccessibleName("Classifier")
+        self.classifier.setMinimumWidth(180)
+        self.classifier.addItems(name.upper() for name in get_args(ClassifierName))
+        self.classifier.textActivated.connect(
+            lambda text: session.preferences.choose(classifier=text.lower())
+        )
+        sizes = {
+            key: key.capitalize().replace("x", " \N{MULTIPLICATION SIGN} ") for key in get_args(Resolution)
+        }
+        cards = column(
+            label("Recognition", "section"),
+            _card(
+                _setting(
+                    "Strictness", self._strictness, self._choice("strictness", _titled(FALSE_NAME_RATES))
+                ),
+                _setting("Descriptor", self._descriptor, self._choice("descriptor", _titled(DESCRIPTORS))),
+                _setting("Classifier", _note(CLASSIFIER), self.classifier),
+            ),
+            6,
+            label("This computer", "section"),
+            _card(
+                _setting(
+                    "Webcam resolution",
+                    _note("More pixels find faces further away."),
+                    self._choice("resolution", sizes),
+                ),
+                _setting(
+                    "Theme",
+                    _note("Follow the system, or keep to one look."),
+                    self._choice("theme", {"system": "System", "light": "Light", "dark": "Dark"}),
+                ),
+                _setting("Gallery", self._gallery),
+            ),
+            STRETCH,
+        )
+        body = frame(cards)
+        body.setMaximumWidth(WIDTH_PX)
+        left = row(body, STRETCH, spacing=0)
+        left.setStretch(0, 100)
+        self.setLayout(column(label("Settings", "title"), scrolled(left), spacing=16))
+        for event in (session.preferences.changed, session.engine.changed):
+            event.connect(self._refresh)
+        self._refresh()
+
+    def _choice(self, name: str, options: Mapping[str, str]) -> Segments:
+        choose = self._session.preferences.choose
+        self.segments[name] = Segments(name.capitalize(), options, lambda key: choose(**{name: key}))
+        return self.segments[name]
+
+    def _refresh(self) -> None:
+        session = self._session
+        choices, settings = session.preferences.choices, session.preferences.settings
+        descriptor = settings.descriptor or "learned"
+        for name, segments in self.segments.items():
+            segments.set_current(descriptor if name == "descriptor" else getattr(choices, name))
+        self.classifier.setCurrentText(settings.classifier.upper())
+        one_in = round(1 / FALSE_NAME_RATES[settings.strictness])
+        self._strictness.setText(
+            f"Calibrated to name about 1 in {one_in:,} photos of strangers. Stricter means more unknowns."
+        )
+        paper = " This run uses the paper's method: an exact solve, each frame on its own." * settings.paper
+        self._descriptor.setText(DESCRIPTORS[descriptor] + paper)
+        self._gallery.setText(f"Names and face crops are kept in {session.directory.gallery.folder}")
+
+
+def _titled(keys: Iterable[str]) -> dict[str, str]:
+    return {key: key.capitalize() for key in keys}
+
+
+def _note(text: str = "") -> QLabel:
+    return label(text, "muted", wrap=True)
+
+
+def _setting(title: str, note: QLabel, *controls: QWidget) -> QFrame:
+    line = row(column(label(title, "strong"), note, spacing=3), *controls, spacing=24)
+    line.setStretch(0, 1)
+    return frame(line)
+
+
+def _card(*settings: QFrame) -> QFrame:
+    return frame(column(*settings, spacing=22, margin=18), "card")

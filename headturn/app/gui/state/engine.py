@@ -1,0 +1,111 @@
+"""Loading the recogniser, and loading it again when the settings or the gallery change."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from headturn.app.gui.state.events import Event
+from headturn.app.gui.state.notices import Notice, Notices, in_words
+from headturn.app.gui.state.tasks import Cancelled, Task, Tasks
+from headturn.models.store import SFACE, YUNET, ModelUnavailable, Progress, model_path
+from headturn.pipeline.demo import DemoSource
+from headturn.pipeline.loading import weaker_descriptor_notice
+from headturn.pipeline.recogniser import Recogniser
+from headturn.pipeline.settings import Settings
+
+
+class Engine:
+    def __init__(self, tasks: Tasks, notices: Notices) -> None:
+        self.changed = Event()
+        self.recogniser: Recogniser | None = None  # None while loading, and after a failure
+        self.settings = Settings()
+        self.problem: Notice | None = None  # why loading ended early, and how to go on
+        self._tasks, self._notices = tasks, notices
+        self._folder, self._is_demo = Path(), False
+        self._attempt = 0
+        self._opened: Recogniser | None = None  # belongs to the tasks' thread
+        self._waiting: list[Callable[[Recogniser], object]] = []
+        self._catching_up = False
+
+    def load(self, folder: Path, settings: Settings, *, is_demo: bool) -> None:
+        self._folder, self.settings, self._is_demo = folder, settings, is_demo
+        self._attempt += 1
+        self.recogniser = self.problem = None
+        self._notices.dismiss("engine")
+        self._tasks.cancel_all()
+        work = partial(self._open, folder, settings, is_demo)
+        self._tasks.run("Getting ready", work, *[partial(self._finish, self._attempt)] * 2)
+        self.changed.emit()
+
+    def reload(self) -> None:
+        self.load(self._folder, self.settings, is_demo=self._is_demo)
+
+    def when_ready(self, use: Callable[[Recogniser], object]) -> None:
+        """Now, or as soon as loading ends."""
+        if self.recogniser:
+            use(self.recogniser)
+        else:
+            self._waiting.append(use)
+
+    def catch_up(self, done: Callable[[], object]) -> None:
+        """Take in a changed gallery, with progress if there is much to rebuild."""
+        recogniser = self.recogniser
+        if recogniser is None or self._catching_up:
+            return
+
+        def finish(outcome: object) -> None:
+            self._catching_up = False
+            self._tasks.report(outcome) if isinstance(outcome, Exception) else done()
+
+        self._catching_up = True
+        self._tasks.run("Preparing faces", lambda task: recogniser.refresh(task.progress), finish, finish)
+
+    def release(self) -> None:
+        """For the tasks' thread."""
+        if self._opened:
+            self._opened.close()
+            self._opened = None
+
+    def _open(self, folder: Path, settings: Settings, is_demo: bool, task: Task) -> Recogniser:
+        self.release()
+        recogniser = self._opened = Recogniser(folder, settings, _downloading(task))
+        if is_demo and not recogniser.people():
+            demo = DemoSource(progress=_downloading(task))
+            task.progress("Enrolling the demo's people")
+            demo.enrol_into(recogniser)
+        recogniser.refresh(task.progress)
+        task.progress("Getting ready")
+        recogniser.warm_up()
+        return recogniser
+
+    def _finish(self, attempt: int, outcome: Recogniser | Exception) -> None:
+        if attempt != self._attempt:
+            return
+        if isinstance(outcome, Cancelled):
+            text = "Getting ready was stopped. The faces prepared so far are kept."
+            self.problem = Notice(text, "warning", "Resume", self.reload)
+        elif isinstance(outcome, Exception):
+            self.problem = Notice(in_words(outcome), "error", "Try again", self.reload)
+        else:
+            self.recogniser = outcome
+            if outcome.descriptor.name != (self.settings.descriptor or "learned"):
+                text = weaker_descriptor_notice()
+                self._notices.show("engine", Notice(text, "warning", "Download now", self._download))
+        if self.problem:
+            self._notices.show("engine", self.problem)
+        self.changed.emit()
+        while self.recogniser and self._waiting:
+            self._waiting.pop(0)(self.recogniser)
+
+    def _download(self) -> None:
+        def work(task: Task) -> None:
+            model_path(SFACE, _downloading(task), retry=True)
+            with suppress(ModelUnavailable):  # the other detector stands in for it
+                model_path(YUNET, _downloading(task), retry=True)
+
+        self._tasks.run("Downloading the models", work, lambda _: self.reload())
+
+
+def _downloading(task: Task) -> Progress:
+    return lambda what, done, total: task.progress(f"Downloading {what}", done, total)

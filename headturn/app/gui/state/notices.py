@@ -1,0 +1,59 @@
+"""What the window has to tell the user."""
+
+import logging
+import traceback
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from headturn.app.gui.state.events import Event
+from headturn.errors import HeadturnError
+
+logger = logging.getLogger(__name__)
+
+Topic = Literal["error", "warning", "engine", "demo"]
+
+
+class Notice(NamedTuple):
+    text: str
+    tone: Literal["info", "warning", "error"]
+    action_text: str = ""
+    action: Callable[[], object] | None = None
+
+
+class Notices:
+    def __init__(self) -> None:
+        self.changed, self.confirmed = Event(), Event()
+        self.standing: dict[Topic, Notice] = {}  # each stays until it is dismissed or replaced
+        self.confirmation = ""  # shown for a moment
+
+    def show(self, topic: Topic, notice: Notice) -> None:
+        # One cause, such as a damaged gallery, can fail several things. It is told once, with its remedy.
+        twins = [other for other, shown in self.standing.items() if shown.text == notice.text]
+        if twins and notice.action is None:
+            return
+        for twin in twins:
+            del self.standing[twin]
+        self.standing[topic] = notice
+        self.changed.emit()
+
+    def dismiss(self, topic: Topic) -> None:
+        if self.standing.pop(topic, None):
+            self.changed.emit()
+
+    def report(self, error: BaseException) -> None:
+        self.show("error", Notice(in_words(error), "error"))
+
+    def confirm(self, text: str) -> None:
+        """Say that something worked, which makes the last error old news."""
+        self.dismiss("error")
+        self.confirmation = text
+        self.confirmed.emit()
+
+
+def in_words(error: BaseException) -> str:
+    if isinstance(error, HeadturnError):
+        return str(error)
+    for line in "".join(traceback.format_exception(error)).splitlines():
+        logger.debug(line)
+    # Libraries quote stream addresses, passwords and all, so their words are not repeated.
+    return f"Something went wrong ({type(error).__name__}); try again, or start with --debug for the details."

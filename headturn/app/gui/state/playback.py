@@ -1,0 +1,116 @@
+"""One source, opened and recognised on a thread of its own."""
+
+import threading
+import time
+from bisect import bisect_left
+from collections.abc import Callable
+from contextlib import closing
+from typing import NamedTuple, Protocol
+
+from headturn.app.gui.state.background import Background
+from headturn.app.gui.state.controls import Controls
+from headturn.pipeline.csv_files import Row, face_rows
+from headturn.pipeline.evidence import AGREEING_FRAMES
+from headturn.pipeline.recogniser import Recogniser
+from headturn.pipeline.results import FrameResult
+from headturn.sources.biwi import BiwiSequence
+from headturn.sources.source import Source
+
+HANDOVER_S = 0.5  # enough for the last playback to free its camera; a silent stream is not waited for
+
+
+class Shown(NamedTuple):
+    result: FrameResult
+    position: int
+    rows: list[Row]
+    at_s: float  # by the performance counter
+
+
+class Audience(Protocol):
+    """Called on the GUI thread, and never once the playback has been stopped."""
+
+    def on_opened(self, source: Source) -> None: ...
+    def on_frame(self, shown: Shown) -> None: ...
+    def on_end(self) -> None: ...
+    def on_failure(self, error: Exception) -> None: ...
+
+
+class Playback:
+    """record: takes each frame's CSV rows, on this playback's thread."""
+
+    def __init__(
+        self,
+        recogniser: Recogniser,
+        controls: Controls,
+        audience: Audience,
+        record: Callable[[list[Row]], None],
+        background: Background,
+    ) -> None:
+        self.controls = controls
+        self._recogniser, self._audience, self._record = recogniser, audience, record
+        self._background = background
+        self._source: Source | None = None
+
+    def start(self, open_source: Callable[[], Source], after: threading.Thread | None) -> threading.Thread:
+        return self._background.start("playback", lambda: self._run(open_source, after))
+
+    def stop(self) -> None:
+        self.controls.stop()
+        if self._source:
+            self._source.interrupt()
+
+    def _run(self, open_source: Callable[[], Source], after: threading.Thread | None) -> None:
+        if after:
+            after.join(HANDOVER_S)
+        try:
+            if not self.controls.stopped:
+                with open_source() as source:
+                    self._source = source
+                    self._tell(lambda: self._audience.on_opened(source))
+                    while (start := self.controls.next_start()) is not None:
+                        self._watch(source) if source.live else self._play(source, start)
+        except Exception as error:
+            failure = error
+            self._tell(lambda: self._audience.on_failure(failure))
+
+    def _watch(self, camera: Source) -> None:
+        with (
+            closing(camera.frames()) as frames,
+            closing(self._recogniser.watch(frames, live=True)) as results,
+        ):
+            for result in results:
+                self._show(camera, result, result.frame.number)
+        self._tell(self._audience.on_end)
+
+    def _play(self, recording: Source, start: int) -> None:
+        """The results are paced, not the frames, so they equal `headturn replay`'s under any load."""
+        lead_in = max(
+            start - AGREEING_FRAMES, 0
+        )  # lets a track earn its name before the frame that is sought
+        is_first = True
+        with (
+            closing(recording.frames(lead_in)) as frames,
+            closing(self._recogniser.watch(frames, live=False)) as results,
+        ):
+            for result in results:
+                number = result.frame.number
+                position = (
+                    bisect_left(recording.numbers, number) if isinstance(recording, BiwiSequence) else number
+                )
+                if position < start:
+                    continue
+                # The frame that was sought is shown even while paused.
+                if not (is_first or self.controls.wait_until_due(result.frame.time_s)):
+                    return
+                is_first = False
+                self._show(recording, result, position)
+        self._tell(self._audience.on_end)
+
+    def _show(self, source: Source, result: FrameResult, position: int) -> None:
+        if not self.controls.stopped:
+            shown = Shown(result, position, face_rows(source.label, result), time.perf_counter())
+            self._record(shown.rows)
+            self._tell(lambda: self._audience.on_frame(shown))
+
+    def _tell(self, news: Callable[[], None]) -> None:
+        self._background.post(lambda: None if self.controls.stopped else news())

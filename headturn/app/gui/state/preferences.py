@@ -1,0 +1,60 @@
+"""The choices that are remembered from one run to the next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from headturn.app.gui.state.background import Worker
+from headturn.app.gui.state.events import Event
+from headturn.pipeline.settings import ClassifierName, DescriptorName, Settings, Strictness
+
+Theme = Literal["system", "light", "dark"]
+Resolution = Literal["default", "640x480", "1280x720", "1920x1080"]
+
+
+@dataclass(frozen=True)
+class Choices:
+    source: str = ""
+    descriptor: DescriptorName = "learned"
+    strictness: Strictness = "balanced"
+    classifier: ClassifierName = "cdm"
+    resolution: Resolution = "default"
+    theme: Theme = "system"
+    mirror: bool = True
+    mesh: bool = False
+    axes: bool = False
+    panel: bool = True
+    geometry: str = ""  # the window's size and place, as Qt encodes them
+
+    @property
+    def resolution_wh(self) -> tuple[int, int] | None:
+        width, _, height = self.resolution.partition("x")
+        return (int(width), int(height)) if height else None
+
+
+class Preferences:
+    """given: the command line's settings. Its descriptor holds for this run, until another is chosen."""
+
+    def __init__(
+        self, choices: Choices, given: Settings, save: Callable[[Choices], object], worker: Worker
+    ) -> None:
+        self.changed = Event()
+        self.choices = choices
+        self._given, self._save, self._worker = given, save, worker
+
+    @property
+    def settings(self) -> Settings:
+        choices, given = self.choices, self._given
+        # None is `learned` too, but falls back when its model cannot be had.
+        remembered = None if choices.descriptor == "learned" else choices.descriptor
+        descriptor = "pixels" if given.paper else given.descriptor or remembered
+        return Settings(descriptor, choices.strictness, choices.classifier, given.paper)
+
+    def choose(self, **changes: Any) -> None:
+        if "descriptor" in changes:
+            self._given = Settings()
+        chosen = replace(self.choices, **changes)
+        if chosen != self.choices:
+            self.choices = chosen
+            self._worker.submit(lambda: self._save(chosen))
+        self.changed.emit()

@@ -1,0 +1,182 @@
+"""All the state of one window, and what its parts have to do with one another."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from headturn.app.gui.state.background import Background, Post, Worker
+from headturn.app.gui.state.batch import Batch
+from headturn.app.gui.state.directory import Directory
+from headturn.app.gui.state.draft import Draft, Step
+from headturn.app.gui.state.engine import Engine
+from headturn.app.gui.state.events import Event
+from headturn.app.gui.state.explainer import Explainer
+from headturn.app.gui.state.notices import Notice, Notices
+from headturn.app.gui.state.preferences import Choices, Preferences
+from headturn.app.gui.state.tasks import Tasks
+from headturn.app.gui.state.thumbnails import Thumbnails
+from headturn.app.gui.state.tuner import Tuner
+from headturn.app.gui.state.viewer import Viewer
+from headturn.errors import HeadturnError
+from headturn.parallel import core_count
+from headturn.pipeline.csv_files import CsvFile, Row
+from headturn.pipeline.demo import CREDIT, DemoSource
+from headturn.pipeline.results import FaceResult, FrameResult
+from headturn.pipeline.settings import Settings
+
+POLL_PERIOD_S = 0.5
+
+
+class Session:
+    """csv: takes a row for each face that is shown. The caller closes it."""
+
+    def __init__(
+        self,
+        post: Post,
+        gallery: Path,
+        given: Settings,
+        choices: Choices,
+        save: Callable[[Choices], object],
+        csv: CsvFile | None = None,
+    ) -> None:
+        self.ticked = Event()  # a few times a second, for whatever changes too often to announce
+        self.source_chosen = Event()
+        self.notices = Notices()
+        self.background = Background(post, self.notices.report)
+        self.worker = Worker(self.background, "jobs")
+        self.tasks = Tasks(self.background)
+        self.preferences = Preferences(choices, given, save, self.worker)
+        self.engine = Engine(self.tasks, self.notices)
+        self.directory = Directory(gallery, self.worker, self.notices)
+        self.thumbnails = Thumbnails(self.directory, self.worker)
+        self.viewer = Viewer(self.background, self._record)
+        self.tuner = Tuner(self.viewer, self.engine, self.preferences, self.worker)
+        self.explainer = Explainer(self.engine, self.viewer, self.worker)
+        self.draft = Draft(self.engine, self.worker, self.notices)
+        self.batch = Batch(self.engine, self.tasks, self.background)
+        self.is_demo = False
+        self._own_gallery, self._csv = gallery, csv
+        self._demo_gallery: TemporaryDirectory[str] | None = None
+        self._polled_s = 0.0
+        self.preferences.changed.connect(self._follow_settings)
+        self.directory.edited.connect(self._follow_gallery)
+        self.draft.saved.connect(self.directory.poll)
+
+    @property
+    def is_mirrored(self) -> bool:
+        return (
+            self.preferences.choices.mirror
+            and self.viewer.source is not None
+            and self.viewer.source.is_webcam
+        )
+
+    def start(self, source: str | None, *, demo: bool) -> None:
+        self.tuner.find_cameras()
+        if demo:
+            self.start_demo()
+        else:
+            self._use_gallery(is_demo=False)
+            self.tuner.open(source) if source else self.tuner.open_usual()
+
+    def open(self, source: str) -> None:
+        """Show a source. Other people's faces have no place in the demo's gallery, so this leaves it."""
+        if self.is_demo:
+            self._use_gallery(is_demo=False)
+        self.tuner.open(source)
+        self.source_chosen.emit()
+
+    def open_camera(self) -> None:
+        if self.tuner.cameras:
+            self.open(str(self.tuner.cameras[0].number))
+        else:
+            self.notices.report(HeadturnError("No camera was found; plug one in, or use a photo."))
+
+    def enrol_from_camera(self) -> None:
+        name, is_live = self.draft.name, self.viewer.source is not None and self.viewer.source.live
+        if not is_live:
+            self.open_camera()
+        if is_live or self.tuner.cameras:
+            self.draft.begin(Step.CAMERA, name)
+
+    def enrol_face(self, result: FrameResult, face: FaceResult, name: str = "") -> None:
+        self.draft.open(lambda: result.frame.rgb, face.face, name)
+
+    def start_demo(self) -> None:
+        if not self.is_demo:
+            self._use_gallery(is_demo=True)
+        self.tuner.open_demo()
+        self.source_chosen.emit()
+
+    def leave_demo(self) -> None:
+        self._use_gallery(is_demo=False)
+        self.tuner.open_usual()
+
+    def start_batch(self) -> None:
+        # A core is left to the video, so that it stays smooth.
+        self.batch.start(max(core_count() - 1, 1) if self.viewer.is_playing else None)
+
+    def tick(self) -> None:
+        if time.monotonic() - self._polled_s >= POLL_PERIOD_S:
+            self._polled_s = time.monotonic()
+            self.directory.poll()
+            if not (self.tuner.cameras or self.viewer.is_playing):
+                self.tuner.find_cameras()  # the user has been told to plug one in
+        self.ticked.emit()
+
+    def close(self) -> None:
+        """Tell every thread to end. This never waits; `finish` does."""
+        self.background.close()
+        self.tuner.stop()
+        self.worker.close()
+        self.tasks.close(self.engine.release)
+
+    def finish(self, timeout_s: float) -> bool:
+        """Whether every thread ended in time."""
+        ended = self.background.wait(timeout_s)
+        if self._demo_gallery:
+            self._demo_gallery.cleanup()
+        return ended
+
+    def _use_gallery(self, *, is_demo: bool) -> None:
+        folder = self._own_gallery
+        if is_demo:
+            self._demo_gallery = self._demo_gallery or TemporaryDirectory(
+                prefix="headturn-demo-", ignore_cleanup_errors=True
+            )
+            folder = Path(self._demo_gallery.name)
+            text = f"This is the demo, with a gallery of its own. {CREDIT}"
+            self.notices.show("demo", Notice(text, "info", "Leave the demo", self.leave_demo))
+        else:
+            self.notices.dismiss("demo")
+            sightings = self.viewer.sightings
+            sightings.keep([seen for seen in sightings.newest_first if seen.kind is not DemoSource])
+        self.is_demo = self.viewer.loop = is_demo
+        self.tuner.stop()
+        self.draft.go_to(Step.CHOOSE, "")
+        self.batch.propose([])
+        self.directory.open(folder)
+        self.engine.load(folder, self.preferences.settings, is_demo=is_demo)
+
+    def _follow_settings(self) -> None:
+        if self.preferences.settings != self.engine.settings:
+            self.engine.load(self.directory.gallery.folder, self.preferences.settings, is_demo=self.is_demo)
+
+    def _follow_gallery(self) -> None:
+        self.viewer.rename(self.directory.renames, self.directory.has)
+        if self.directory.renames:
+            self.explainer.clear()
+            self.notices.dismiss("warning")  # it names people
+            if self.batch.task is None and self.draft.step != Step.BATCH:
+                self.batch.propose([])  # and so does its list
+        self.engine.catch_up(self.viewer.look_again)
+
+    def _record(self, rows: list[Row]) -> None:
+        """Runs on the playback's thread. A full disk ends the record, and not the show."""
+        try:
+            if self._csv:
+                self._csv.write(rows)
+        except HeadturnError as error:
+            self._csv = None
+            self.background.post(partial(self.notices.report, error))

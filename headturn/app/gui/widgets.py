@@ -1,0 +1,149 @@
+"""Small parts that every page is built from. Text in them is always plain, since it may hold a name."""
+
+import html
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
+
+from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtGui import QAction
+from PyQt6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QTreeWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from headturn.app.gui.icons import icon
+from headturn.app.gui.theme import NEUTRAL
+
+Widget = TypeVar("Widget", bound=QWidget)
+STRETCH = None
+Part = QWidget | QLayout | int | None  # a number is a gap, and STRETCH is the room that is left over
+
+
+def with_role(widget: Widget, role: str) -> Widget:
+    """Choose the widget's rules in style.qss."""
+    if widget.property("role") != role:
+        was_styled = widget.property("role") is not None
+        widget.setProperty("role", role)
+        if was_styled and (style := widget.style()):
+            style.polish(widget)
+    return widget
+
+
+def plain_tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so it is made HTML that says just this."""
+    return f"<qt>{html.escape(text)}</qt>"
+
+
+def plain_caption(text: str) -> str:
+    """On buttons and in menus, a lone & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False, centred: bool = False) -> QLabel:
+    made = with_role(QLabel(), role)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wrap)
+    if wrap:
+        made.setMinimumWidth(1)  # or one long word, such as a path, would widen the window
+    if centred:
+        made.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return made
+
+
+def button(text: str, clicked: Callable[[], object], icon_name: str = "", role: str = "") -> QPushButton:
+    made = with_role(QPushButton(f" {text}" if icon_name else text), role)
+    made.setAccessibleName(text)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if icon_name:
+        made.setIcon(icon(icon_name, "white" if role == "primary" else NEUTRAL))
+        made.setIconSize(QSize(18, 18))
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def tool_button(action: QAction, size_px: int = 22) -> QToolButton:
+    made = QToolButton()
+    made.setDefaultAction(action)
+    made.setIconSize(QSize(size_px, size_px))
+    made.setAccessibleName(action.iconText())
+    return made
+
+
+def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def _filled(layout: QBoxLayout, parts: Sequence[Part], spacing: int, margin: int) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def frame(layout: QLayout, role: str = "") -> QFrame:
+    made = with_role(QFrame(), role)
+    made.setLayout(layout)
+    return made
+
+
+def scrolled(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidget(frame(layout, "scrolled"))
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+def table(name: str, widths_by_heading: Mapping[str, int]) -> QTreeWidget:
+    """The last column takes the width that is left."""
+    made = QTreeWidget()
+    made.setAccessibleName(name)
+    made.setHeaderLabels(widths_by_heading)
+    made.setRootIsDecorated(False)
+    made.setUniformRowHeights(True)
+    for index, width in enumerate(widths_by_heading.values()):
+        made.setColumnWidth(index, width)
+    return made
+
+
+class Segments(QFrame):
+    """A few choices side by side, of which one is on. options: their texts, by key."""
+
+    def __init__(self, name: str, options: Mapping[str, str], chosen: Callable[[str], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.buttons: dict[str, QPushButton] = {}
+        group = QButtonGroup(self)
+        for key, text in options.items():
+            self.buttons[key] = button(text, partial(chosen, key), role="segment")
+            self.buttons[key].setCheckable(True)
+            group.addButton(self.buttons[key])
+        with_role(self, "segments").setLayout(row(*self.buttons.values(), spacing=2, margin=3))
+
+    def set_current(self, key: str) -> None:
+        self.buttons[key].setChecked(True)

@@ -1,0 +1,168 @@
+"""Take a screenshot of every screen of the window, light and dark, with the demo's faces.
+
+Usage: xvfb-run -s "-screen 0 2560x1440x24" python -m scripts.screenshots FOLDER
+
+Set QT_SCALE_FACTOR=2 for high DPI. FOLDER/readme.png is the README's docs/images/window.png.
+"""
+
+import argparse
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PyQt6.QtCore import QEventLoop, QPoint, QSettings, QTimer
+from PyQt6.QtGui import QPainter
+from PyQt6.QtWidgets import QApplication, QDialog
+
+from headturn import Settings
+from headturn.app.gui.launch import build_window
+from headturn.app.gui.main_window import MainWindow
+from headturn.app.gui.state import files
+from headturn.app.gui.state.draft import Step
+from headturn.core.rotation import Pose
+from headturn.models.demo_photos import orl_photos
+from tests.recordings import MjpegCamera, jpeg, scene, write_biwi
+
+DEMO_POSITION = 691  # some way into the demo, at a turned head
+
+
+def wait(milliseconds: int) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    for _ in range(3000):
+        if condition():
+            return
+        wait(20)
+    raise TimeoutError("The window did not get to the next screen.")
+
+
+class Tour:
+    def __init__(self, window: MainWindow, scratch: Path, output: Path) -> None:
+        self.window, self.session, self.scratch, self.output = window, window.session, scratch, output
+        self.orl = orl_photos()
+
+    def shoot(self, name: str) -> None:
+        for theme in ("light", "dark"):
+            self.session.preferences.choose(theme=theme)
+            wait(400)
+            picture = self.window.grab()
+            with QPainter(picture) as painter:
+                for popup in QApplication.topLevelWidgets():
+                    if popup.isVisible() and popup is not self.window:
+                        painter.drawPixmap(
+                            self.window.mapFromGlobal(popup.mapToGlobal(QPoint())), popup.grab()
+                        )
+            picture.save(str(self.output / f"{name}-{theme}.png"))
+
+    def first_run(self) -> None:
+        window = self.window
+        self.session.start(None, demo=False)
+        self.shoot("starting")
+        wait_until(lambda: self.session.engine.recogniser)
+        for name in ("live", "enrol", "people", "sightings", "settings"):
+            window.show_page(getattr(window, name))
+            self.shoot(f"first-{name}")
+        self.session.open(str(self.scratch / "missing.mp4"))
+        self.shoot("bad-source")
+
+    def camera(self) -> None:
+        with MjpegCamera([jpeg(scene(self.orl[5][0], scale=3))]) as camera:
+            self.session.open(camera.url)
+            wait_until(lambda: self.session.explainer.face)
+            self.shoot("nobody-enrolled")
+            self.session.enrol_from_camera()
+            self.shoot("enrol-camera")
+            self.window.enrol.camera.capture.click()
+            wait_until(lambda: self.session.draft.view_rgba is not None)
+            self.window.enrol.naming.name.setText("ORL 5")
+            self.shoot("enrol-name")
+            self.window.enrol.naming.save.click()
+            wait_until(lambda: self.session.explainer.face and self.session.explainer.face.name)
+            stage = self.window.live.stage
+            stage.view.face_clicked.emit(0, stage.view.mapToGlobal(stage.view.centre_of(0)))
+            self.shoot("face-menu")
+            stage.menu.close()
+        wait_until(lambda: self.session.viewer.source and self.session.viewer.source.status.message)
+        self.shoot("reconnecting")
+
+    def photos(self) -> None:
+        group = np.hstack([scene(self.orl[number][1], (260, 420)) for number in (6, 11, 12)])
+        self.session.draft.open(lambda: group)
+        wait_until(lambda: self.session.draft.step == Step.PICK)
+        self.shoot("enrol-group")
+        folder = self.scratch / "people"
+        folder.mkdir()
+        (folder / "Broken.jpg").touch()
+        (folder / "Group.jpg").write_bytes(jpeg(group))
+        for number, photos in self.orl.items():
+            shutil.copy(photos[0], folder / f"ORL {number}.pgm")
+        files.enrol_from(self.session, [folder])
+        self.shoot("import-found")
+        self.session.start_batch()
+        self.shoot("import-running")
+        wait_until(lambda: not self.session.batch.task)
+        files.import_people(self.session, folder / "Broken.jpg")
+        self.shoot("import-done")
+        self.session.notices.dismiss("error")
+        people = self.window.people
+        self.window.show_page(people)
+        people.tiles.setCurrentIndex(people.names.index(2))
+        self.shoot("people")
+        for edit in (people.rename, people.remove):
+            edit.trigger()
+            self.shoot(edit.text().lower())
+            for dialog in people.findChildren(QDialog):
+                dialog.reject()
+
+    def replay(self) -> None:
+        frames = [np.hstack([scene(self.orl[n][i // 9], (320, 480)) for n in (6, 11)]) for i in range(90)]
+        poses = [Pose(15 * np.sin(i / 12), -5, 0) for i in range(90)]
+        depths_mm = [np.full((480, 640), 900)] * 90
+        biwi = write_biwi(self.scratch / "01", frames, poses=poses, depths_mm=depths_mm, suffix=".jpg")
+        self.session.preferences.choose(mesh=True, axes=True)
+        self.session.open(str(biwi))
+        wait_until(lambda: self.session.viewer.ended)
+        self.shoot("replay-summary")
+        self.session.preferences.choose(mesh=False, axes=False)
+        self.window.show_page(self.window.sightings)
+        self.shoot("sightings")
+
+    def demo(self) -> None:
+        self.session.start_demo()
+        wait_until(lambda: self.session.viewer.result)
+        self.session.preferences.choose(theme="dark")
+        self.session.viewer.seek(DEMO_POSITION - 290)
+        wait_until(lambda: self.session.viewer.position >= DEMO_POSITION)
+        self.window.grab().save(str(self.output / "readme.png"))
+        self.shoot("demo")
+        self.window.live.picker.menu().popup(self.window.live.picker.mapToGlobal(QPoint(0, 38)))
+        self.shoot("sources")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    output = parser.parse_args().folder
+    output.mkdir(parents=True, exist_ok=True)
+    application = QApplication(["headturn"])
+    with TemporaryDirectory() as scratch:
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        window = build_window(Settings(), Path(scratch, "gallery"))
+        window.setGeometry(0, 0, 1280, 720)
+        window.show()
+        tour = Tour(window, Path(scratch), output)
+        for part in (tour.first_run, tour.camera, tour.photos, tour.replay, tour.demo):
+            part()
+        application.closeAllWindows()
+        window.session.finish(timeout_s=10)
+
+
+if __name__ == "__main__":
+    main()

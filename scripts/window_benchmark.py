@@ -1,0 +1,175 @@
+"""Measure the window: frames painted a second, the GUI thread's longest stall, and the time to close.
+
+Usage: xvfb-run -s "-screen 0 1280x720x24" python -m scripts.window_benchmark [SCENARIO...]
+
+Each scenario runs the real window in a process of its own, at 1280x720, on a 30 FPS 640x480 source.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from itertools import islice, pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from PyQt6.QtCore import QEvent, QObject, Qt, QTimer
+from PyQt6.QtWidgets import QApplication
+
+from headturn import Recogniser, Settings
+from headturn.app.gui.launch import run_window
+from headturn.app.gui.main_window import MainWindow
+from headturn.gallery.records import NewPhoto
+from headturn.gallery.store import Gallery
+from headturn.models.demo_photos import orl_photos
+from headturn.pipeline.demo import DemoSource
+from headturn.pipeline.enrolment import named_photos
+from headturn.pipeline.loading import recipe_of
+from tests.recordings import MjpegCamera, jpeg, write_video
+
+MEASURED_S = 4.0
+PULSE_MS = 4
+CROWD = 10_000
+CAMERA_FPS = 30.3  # the test camera waits between sends, so this gives it about 30
+
+
+class Scenario(NamedTuple):
+    source: str
+    activity: str
+    closed_by: str
+
+
+SCENARIOS = {
+    "camera": Scenario("camera", "watching", "button"),
+    "video": Scenario("video", "plotting", "Ctrl-C"),
+    "import": Scenario("camera", "importing", "Ctrl-C"),
+    "crowd": Scenario("camera", "browsing", "button"),  # scrolling through and searching 10,000 people
+    "silent": Scenario("silent camera", "watching", "Ctrl-C"),  # the stream stalls just before the close
+}
+
+
+class Probe(QObject):
+    """Lives in the window's process. Measures from the first frame, reports, and waits for the close."""
+
+    def __init__(self, scenario: Scenario, scratch: Path) -> None:
+        super().__init__()
+        self.scenario, self.scratch = scenario, scratch
+        self.window: MainWindow | None = None
+        self.pulses_s: list[float] = []
+        self.painted_s: dict[int, float] = {}  # by frame, so painting one twice counts once
+        self.timer = QTimer(self)
+        self.timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.pulse)
+        self.timer.start(PULSE_MS)
+
+    def pulse(self) -> None:
+        if self.window is None:
+            window = next(w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow))
+            if window.session.viewer.result:
+                self.begin(window)
+            return
+        self.pulses_s.append(time.perf_counter())
+        if self.scenario.activity == "browsing":
+            self.browse(len(self.pulses_s))
+        if self.pulses_s[-1] - self.pulses_s[0] > MEASURED_S:
+            self.report()
+
+    def begin(self, window: MainWindow) -> None:
+        self.window, session = window, window.session
+        window.live.stage.view.installEventFilter(self)
+        if self.scenario.activity == "plotting":
+            window.live.show_tab("run")
+            session.preferences.choose(mesh=True, axes=True)
+        elif self.scenario.activity == "browsing":
+            window.show_page(window.people)
+        elif self.scenario.activity == "importing":
+            session.batch.propose(named_photos(self.scratch / "photos"))
+            session.start_batch()
+
+    def browse(self, pulse: int) -> None:
+        people = self.window.people
+        if pulse % 60 == 0:
+            people.search.setText("" if people.search.text() else "1")
+        elif pulse % 5 == 0:
+            bar = people.tiles.verticalScrollBar()
+            bar.setValue(bar.value() + 120)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint and (result := self.window.session.viewer.result):
+            self.painted_s.setdefault(result.frame.number, time.perf_counter())
+        return False
+
+    def report(self) -> None:
+        self.timer.stop()
+        painted_s = [at_s for at_s in self.painted_s.values() if at_s > self.pulses_s[0] + 0.5]
+        fps = (len(painted_s) - 1) / (painted_s[-1] - painted_s[0]) if len(painted_s) > 1 else None
+        stall_s = max(later - earlier for earlier, later in pairwise(self.pulses_s))
+        print(json.dumps({"fps": fps, "stall_ms": 1000 * stall_s}), flush=True)
+        if self.scenario.closed_by == "button":
+            self.window.close()
+
+
+def be_the_window(name: str, scratch: str, source: str) -> None:
+    scenario = SCENARIOS[name]
+    application = QApplication(["headturn"])
+    Probe(scenario, Path(scratch)).setParent(application)
+    run_window(Settings(), gallery=Path(scratch, "crowd" if name == "crowd" else "gallery"), source=source)
+    print(threading.active_count() - 1, flush=True)
+
+
+def prepare(scratch: Path) -> list[bytes]:
+    """Write the galleries, a video and a folder to import. Returns the camera's pictures."""
+    demo = DemoSource()
+    with Recogniser(scratch / "gallery") as recogniser:
+        demo.enrol_into(recogniser)
+        photo = recogniser.gallery.photos(demo.enrolled[0][0])[0]
+        recipe = recipe_of(recogniser.descriptor)
+        copy = NewPhoto(photo.crop, {recipe: dict(recogniser.gallery.cached(recipe))[photo.id]})
+    with Gallery(scratch / "crowd") as crowd:
+        crowd.add_all((f"Copy {number}", copy) for number in range(CROWD))
+    for number, photos in orl_photos().items():
+        shutil.copytree(photos[0].parent, scratch / "photos" / f"ORL {number}")
+    frames = [frame.rgb for frame in islice(demo.frames(), 200)]
+    write_video(scratch / "video.mp4", frames)
+    return [jpeg(rgb) for rgb in frames]
+
+
+def measure(name: str, scratch: Path, pictures: list[bytes]) -> str:
+    scenario = SCENARIOS[name]
+    environment = os.environ | {"XDG_CONFIG_HOME": str(scratch / f"settings-{name}")}
+    with MjpegCamera(pictures, fps=CAMERA_FPS) as camera:
+        source = str(scratch / "video.mp4") if scenario.source == "video" else camera.url
+        command = [sys.executable, "-m", __spec__.name, "--window", name, str(scratch), source]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as window:
+            figures = json.loads(window.stdout.readline())
+            if scenario.source == "silent camera":
+                camera.stalled.set()
+                time.sleep(0.2)
+            asked_s = time.perf_counter()
+            if scenario.closed_by == "Ctrl-C":
+                window.send_signal(signal.SIGINT)
+            threads = window.communicate()[0].strip() or "ended with the process"
+            close_s = time.perf_counter() - asked_s
+    fps = f"{figures['fps']:.1f}" if figures["fps"] else "-"
+    return (
+        f"| {name} | {fps} | {figures['stall_ms']:.0f} | {scenario.closed_by} | {close_s:.2f} "
+        f"| {window.returncode} | {threads} |"
+    )
+
+
+def main(names: list[str]) -> None:
+    with TemporaryDirectory() as scratch:
+        pictures = prepare(Path(scratch))
+        print("| Scenario | FPS | Longest stall, ms | Closed by | Close, s | Exit code | Threads left |")
+        print("|---" * 7 + "|")
+        for name in names or SCENARIOS:
+            print(measure(name, Path(scratch), pictures), flush=True)
+
+
+if __name__ == "__main__":
+    be_the_window(*sys.argv[2:]) if sys.argv[1:2] == ["--window"] else main(sys.argv[1:])

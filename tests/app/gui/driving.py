@@ -1,0 +1,82 @@
+"""Using the window as a person would."""
+
+from PyQt6 import sip
+from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PyQt6.QtGui import QDropEvent
+from PyQt6.QtWidgets import QFileDialog
+
+from headturn.app.gui.dialogs import Question
+from headturn.app.gui.state.draft import Step
+
+PATIENCE_MS = 60_000
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.session = qtbot, window, window.session
+        self.viewer = window.session.viewer
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def click(self, button):
+        self.wait(lambda: button.isVisible() and button.isEnabled())
+        self.qtbot.mouseClick(button, LEFT)
+
+    def click_face(self, view, index):
+        self.qtbot.mouseClick(view, LEFT, pos=view.centre_of(index))
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        action, no_key = Qt.DropAction.CopyAction, Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(QDropEvent(QPointF(300, 300), action, data, LEFT, no_key))
+
+    def name_the_face(self, name):
+        self.wait(lambda: self.session.draft.step == Step.NAME)
+        self.window.enrol.naming.name.setText(name)
+        self.click(self.window.enrol.naming.save)
+        self.wait(lambda: self.session.draft.step != Step.NAME and self.session.directory.has(name))
+
+    def select_person(self, name):
+        people = self.window.people
+        self.window.show_page(people)
+        self.wait(lambda: name in people.names.stringList())
+        people.tiles.setCurrentIndex(people.names.index(people.names.stringList().index(name)))
+
+    def dialog(self, kind=Question):
+        return next(dialog for dialog in self.window.findChildren(kind) if dialog.isVisible())
+
+    def answer(self, text=None):
+        question = self.dialog()
+        if text is not None:
+            question.entry.setText(text)
+        self.click(question.confirm)
+
+    def choose_file(self, command, path):
+        """Run a command that asks for a file."""
+        command.trigger()
+        dialog = self.dialog(QFileDialog)
+        dialog.filesSelected.emit([str(path)])
+        dialog.close()
+
+    def names_on_screen(self):
+        return [mark.text for mark in self.window.live.stage.view.marks] if self.viewer.result else []
+
+    def wait_for_names(self, *names):
+        self.wait(lambda: sorted(self.names_on_screen()) == sorted(names))
+
+    def banner(self, topic):
+        """Its text, once it shows."""
+        self.wait(self.window.banners[topic].isVisible)
+        return self.window.banners[topic].text.text()
+
+    def wait_for_toast(self, start):
+        self.wait(lambda: self.window.toast.text().startswith(start))
+
+    def close(self):
+        """Whether all the window's threads ended."""
+        if not sip.isdeleted(self.window):
+            self.window.close()
+        return self.session.finish(PATIENCE_MS / 1000)

@@ -1,0 +1,173 @@
+import shutil
+
+import numpy as np
+import PIL.Image
+import pytest
+from PyQt6.QtCore import QPoint
+from PyQt6.QtWidgets import QApplication
+
+from headturn.app.gui.enrol.camera_step import READY
+from headturn.app.gui.images import to_qimage
+from headturn.app.gui.state.draft import Step
+from headturn.gallery.store import Gallery
+from headturn.sources.photo import load_photo
+from tests.app.gui.driving import LEFT
+from tests.recordings import jpeg, scene
+
+
+def test_a_newcomer_is_enrolled_recognised_renamed_and_removed(launch, camera, orl):
+    user = launch()
+    window = user.window
+    user.wait(lambda: window.live.stage.placeholder.title.text() == "Welcome to Headturn")
+
+    window.commands.open_stream.trigger()
+    user.answer(camera.url)
+    user.wait_for_names("Unknown")
+    user.wait(window.live.why.enrol.isVisible)
+
+    user.drop(orl[5][0])
+    user.name_the_face("ORL 5")
+    user.wait_for_names("ORL 5")
+    user.wait(lambda: window.live.why.name.text() == "ORL 5")
+    assert window.live.why.comparison.explanation.views
+
+    user.select_person("ORL 5")
+    window.people.rename.trigger()
+    user.answer("<b>顔</b> & co")
+    user.wait_for_names("<b>顔</b> & co")
+    assert {seen.name for seen in user.viewer.sightings.newest_first} == {"<b>顔</b> & co"}
+
+    user.wait(lambda: len(user.session.thumbnails))
+    window.people.remove.trigger()
+    user.answer()
+    user.wait(lambda: not len(user.session.directory))
+    assert user.names_on_screen() == ["Unknown"]
+    assert not user.viewer.sightings.newest_first
+    assert not len(user.session.thumbnails)
+    assert window.live.why.comparison.explanation is None
+    user.wait(lambda: user.viewer.selected.match.photo_count == 0)
+    assert user.names_on_screen() == ["Unknown"]
+    assert not user.viewer.sightings.newest_first
+
+
+def test_the_face_that_is_clicked_in_a_group_photo_is_the_one_enrolled(launch, pair, video, tmp_path):
+    (tmp_path / "group.jpg").write_bytes(jpeg(pair))
+    user = launch()
+    user.drop(tmp_path / "group.jpg")
+    user.wait(user.window.enrol.group.isVisible)
+    user.click_face(user.window.enrol.group, 1)
+    user.name_the_face("ORL 11")
+    user.drop(video)
+    user.wait_for_names("Unknown", "ORL 11")
+    assert max(user.viewer.result.faces, key=lambda face: face.box.x).name == "ORL 11"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [(b"not a photo", "not a photo"), (jpeg(np.full((200, 200, 3), 128, np.uint8)), "No face was found")],
+    ids=["broken", "faceless"],
+)
+def test_a_bad_photo_is_explained_and_the_next_one_works(launch, orl, tmp_path, content, words):
+    (tmp_path / "bad.jpg").write_bytes(content)
+    user = launch()
+    user.drop(tmp_path / "bad.jpg")
+    assert words in user.banner("error")
+    user.drop(orl[5][0])
+    user.wait(lambda: user.session.draft.step == Step.NAME)
+    assert not user.window.banners["error"].isVisible()
+
+
+def test_a_pasted_photo_gives_a_head_that_turns_with_the_mouse(launch, orl, qtbot):
+    user = launch(ready=False)
+    QApplication.clipboard().setImage(to_qimage(load_photo(orl[5][0])))
+    user.window.commands.paste.trigger()
+    draft, head = user.session.draft, user.window.enrol.naming.head
+    user.wait(lambda: draft.view_rgba is not None)
+    QApplication.clipboard().clear()
+    before = draft.view_rgba
+    qtbot.mousePress(head, LEFT, pos=QPoint(50, 100))
+    qtbot.mouseMove(head, QPoint(500, 100))
+    qtbot.mouseRelease(head, LEFT)
+    assert head.pose.yaw < -45  # dragged to the right, it faces the right
+    user.wait(lambda: not np.array_equal(draft.view_rgba, before))
+
+
+def test_the_camera_gives_guidance_and_takes_the_photo(launch, camera, orl):
+    camera.jpegs = [jpeg(scene(orl[11][0], (320, 320), scale=0.8))]
+    user = launch(camera.url)
+    user.wait_for_names("Unknown")
+    user.window.commands.enrol_camera.trigger()
+    step = user.window.enrol.camera
+    user.wait(lambda: step.guidance.text() == "Come closer")
+    camera.jpegs = [jpeg(scene(orl[11][0], (320, 320)))]
+    user.session.tuner.retry()
+    user.wait(lambda: step.guidance.text() == READY)
+    user.click(step.capture)
+    user.name_the_face("ORL 11")
+    user.wait_for_names("ORL 11")
+    assert user.window.live.isVisible()
+
+
+def test_clicking_a_named_face_offers_to_add_the_view_to_them(launch, enrolled, camera):
+    user = launch(camera.url)
+    user.wait_for_names("ORL 5")
+    stage = user.window.live.stage
+    user.click_face(stage.view, 0)
+    offers = {offer.text(): offer for offer in stage.menu.actions()}
+    stage.menu.close()
+    assert "Enrol this face…" in offers
+    offers["Add this view to ORL 5…"].trigger()
+    user.click(user.window.enrol.naming.save)
+    user.wait(lambda: user.session.directory.find("ORL 5").photos == 2)
+
+
+def test_a_folder_lists_each_files_result_and_a_group_in_it_can_be_settled(launch, orl, pair, tmp_path):
+    PIL.Image.open(orl[6][0]).save(tmp_path / "ORL 6.png")
+    (tmp_path / "Empty.jpg").touch()
+    (tmp_path / "ORL 5.jpg").write_bytes(jpeg(pair))
+    user = launch()
+    user.drop(tmp_path)
+    step = user.window.enrol.batch
+    user.wait(step.isVisible)
+    assert step.heading.text() == "Found 3 photos of 3 people"
+    user.click(step.start)
+    user.wait(lambda: step.heading.text() == "Enrolled 1 of 3 photos")
+    results = [step.table.topLevelItem(index).text(2) for index in range(3)]
+    assert "empty or not a photo" in results[0]
+    assert results[1:] == ["It shows 2 faces; double-click to choose one.", "Enrolled ORL 6."]
+
+    step.table.itemActivated.emit(step.table.topLevelItem(1), 0)
+    user.wait(user.window.enrol.group.isVisible)
+    user.qtbot.keyClick(user.window.enrol.group, "1")
+    user.click(user.window.enrol.naming.save)
+    user.wait(lambda: step.isVisible() and user.session.directory.has("ORL 5"))
+
+
+@pytest.fixture
+def importing(launch, orl, tmp_path):
+    """A user whose import of 130 photos has saved its first few."""
+    for number, photos in orl.items():
+        shutil.copytree(photos[0].parent, tmp_path / f"ORL {number}")
+    user = launch()
+    user.drop(tmp_path)
+    user.click(user.window.enrol.batch.start)
+    user.wait(lambda: user.session.batch.outcomes)
+    return user
+
+
+def photos_saved():
+    with Gallery() as gallery:
+        return sum(len(gallery.photos(person.name)) for person in gallery.people())
+
+
+def test_a_stopped_import_lists_just_what_it_saved_and_offers_to_go_on(importing):
+    step, batch = importing.window.enrol.batch, importing.session.batch
+    importing.click(step.stop)
+    importing.wait(step.start.isVisible)
+    assert step.heading.text().startswith("Stopped.")
+    assert photos_saved() == len(batch.outcomes) < 130
+
+
+def test_closing_during_an_import_ends_its_threads_and_leaves_the_gallery_whole(importing):
+    assert importing.close()
+    assert 0 < photos_saved() < 130
