@@ -6,6 +6,7 @@ Usage: python -m scripts.calibrate DATA
 import json
 import sys
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -33,7 +34,9 @@ from scripts.tuning_set import tuning_samples
 PAIR_RATES = (1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
 LEAST_ABOVE = 3  # a quantile is believed only with this many pairs above it
 LEAST_PROBES = 60
-MOST_ENROLLED = 400
+GALLERIES_PER_ROOM = 3  # with few people, one gallery gives too few pairs
+FRONTAL_DEG = 15
+LEAST_RISE = 0.03  # a smaller rise of the cohort is noise
 ONE_CAMERA_SETS = ("pointing04", "georgia_tech", "orl", "yale_b")
 SAME_LOOK_RATE = 1e-3
 
@@ -41,26 +44,30 @@ SAME_LOOK_RATE = 1e-3
 class Trial(NamedTuple):
     turn_deg: float
     cohort: float
-    strangers: list[float]  # the highest similarities to other people, above the cohort's
+    strangers: list[float]  # the highest similarities to other people
     pairs: int
 
 
-def enrol(descriptor, finder, samples):
-    enrolled = [sample for sample in samples if sample.enrols][:MOST_ENROLLED]
+def enrol(descriptor, finder, enrolled):
     crops = (cut_crop(sample.rgb, sample.face, []) for sample in enrolled)
     templates = np.concatenate(list(ordered_map(lambda c: descriptor.template(*read_crop(finder, c)), crops)))
     return Dictionary(descriptor, templates, [sample.person for sample in enrolled], range(len(enrolled)))
 
 
-def trials(dictionary, samples, video=False):
-    def trial(sample):
-        probe = dictionary.descriptor.probe(sample.rgb, sample.face, video=video)
-        match = dictionary.match(probe, Cell.nearest(sample.face.pose))
-        cohort = max(spread_out(match.cohort), 0)
-        strangers = [spread_out(c.similarity) - cohort for c in match.candidates if c.name != sample.person]
-        return Trial(sample.face.pose.turn_deg, cohort, strangers, len(dictionary) - 1)
+def probes_of(descriptor, samples, video=False):
+    """(sample, probe) pairs, by cell, so that rendered views are reused."""
+    samples = sorted(samples, key=lambda sample: Cell.nearest(sample.face.pose))
+    return list(ordered_map(lambda s: (s, descriptor.probe(s.rgb, s.face, video=video)), samples))
 
-    return list(ordered_map(trial, samples))
+
+def trials(dictionary, probes):
+    def trial(probed):
+        sample, probe = probed
+        match = dictionary.match(probe, Cell.nearest(sample.face.pose))
+        strangers = [spread_out(c.similarity) for c in match.candidates if c.name != sample.person]
+        return Trial(sample.face.pose.turn_deg, spread_out(match.cohort), strangers, len(dictionary) - 1)
+
+    return list(ordered_map(trial, probes))
 
 
 def tail(found):
@@ -81,24 +88,32 @@ def by_turn(found):
 
 
 def fit_tails(plain):
-    """One slope for all; centres that cover the worse of the varied sets; a gain that covers the rest."""
-    groups = {(name, turn): group for name, found in plain.items() for turn, group in by_turn(found).items()}
-    tails = {key: np.array([*tail(group).items()]).T for key, group in groups.items()}
-    cohorts = {key: np.mean([trial.cohort for trial in group]) for key, group in groups.items()}
-    varied = [key for key in groups if key[0] not in ONE_CAMERA_SETS]
-    deviation = np.mean([np.polyfit(*tails[key], 1)[0] for key in varied])
-    levels = {key: np.mean(similarities - deviation * z) for key, (z, similarities) in tails.items()}
+    """Photos from all over set the line, and sets from one camera how fast it rises with the cohort."""
+    varied = by_turn([t for name, found in plain.items() if name not in ONE_CAMERA_SETS for t in found])
+    rooms = [(turn, group) for name in ONE_CAMERA_SETS for turn, group in by_turn(plain[name]).items()]
     turns = range(len(CALIBRATED_TURNS_DEG))
-    centres = [max(levels[key] for key in varied if key[1] == turn) for turn in turns]
-    gain = 1 + max(0, *((levels[key] - centres[key[1]]) / cohorts[key] for key in groups.keys() - varied))
-    rooms = [max(cohort for key, cohort in cohorts.items() if key[1] == turn) for turn in turns]
-    return centres, deviation, gain, rooms
+    deviation = np.polyfit(*np.array([*tail(varied[0]).items()]).T, 1)[0]
+
+    def level(group):
+        return np.mean([similarity - deviation * z for z, similarity in tail(group).items()])
+
+    def cohorts(group):
+        return [trial.cohort for trial in group]
+
+    centres = [level(varied[turn]) for turn in turns]
+    usual = [np.quantile(cohorts(varied[turn]), 0.75) for turn in turns]
+    gains = [
+        (level(group) - centres[turn]) / max(np.mean(cohorts(group)) - usual[turn], LEAST_RISE)
+        for turn, group in rooms
+    ]
+    worst_rooms = [max(np.mean(cohorts(group)) for at, group in rooms if at == turn) for turn in turns]
+    return centres, deviation, max(1, *gains), usual, worst_rooms
 
 
 def surcharge(plain, harder):
-    """How much higher the tail lies under the harder condition, in the data set where it rises most."""
-    tails = [(tail(plain[name]), tail(found)) for name, found in harder.items()]
-    return max(0, *(np.mean([hard[z] - easy[z] for z in hard.keys() & easy.keys()]) for easy, hard in tails))
+    """How much higher the tail lies under the harder condition."""
+    easy, hard = tail(plain), tail(harder)
+    return max(0, np.mean([hard[z] - easy[z] for z in hard.keys() & easy.keys()]))
 
 
 def shrunk(finder, sample, size_px):
@@ -111,25 +126,40 @@ def shrunk(finder, sample, size_px):
 
 def same_look(descriptor, samples):
     """What frames of two different people reach, with one camera and at nearly one pose."""
-    probes = np.array(list(ordered_map(lambda s: descriptor.probe(s.rgb, s.face, video=True), samples)))
+    samples, vectors = zip(*probes_of(descriptor, samples, video=True), strict=True)
+    probes = np.array(vectors)
     people, poses = np.array([s.person for s in samples]), np.array([s.face.pose[:2] for s in samples])
     alike = (people[:, None] != people) & (np.linalg.norm(poses[:, None] - poses, axis=2) < 15)
     return np.quantile((probes @ probes.T)[alike], 1 - SAME_LOOK_RATE)
 
 
-def calibrate(descriptor, finder, samples):
-    dictionaries = {name: enrol(descriptor, finder, found) for name, found in samples.items()}
-    probes = {name: [s for s in found if not s.enrols or name == "lfw"] for name, found in samples.items()}
-    plain = {name: trials(dictionaries[name], probes[name]) for name in samples}
-    small, video = {}, {}
-    for name in ("lfw", "georgia_tech"):
-        # The worst case for tiny faces is a gallery of the smallest faces that can be enrolled.
-        blurred = [shrunk(finder, sample, SMALLEST_FACE_PX) for sample in samples[name] if sample.enrols]
-        tiny = [shrunk(finder, sample, TINY_SIZE_PX) for sample in probes[name]]
-        small[name] = trials(enrol(descriptor, finder, blurred), tiny)
-        video[name] = trials(dictionaries[name], probes[name], video=True)
-    look = max(same_look(descriptor, samples[name]) for name in ONE_CAMERA_SETS)
-    values = *fit_tails(plain), surcharge(plain, small), surcharge(plain, video), look
+def galleries(name, samples):
+    """One photo of each person; for a set from one camera, several such choices."""
+    yield [sample for sample in samples if sample.enrols]
+    if name in ONE_CAMERA_SETS:
+        frontal = [s for s in samples if s.face.pose.turn_deg < FRONTAL_DEG and not s.enrols]
+        people = [list(photos) for _, photos in groupby(frontal, lambda sample: sample.person)]
+        for choice in range(1, GALLERIES_PER_ROOM):
+            yield [photos[len(photos) * choice // GALLERIES_PER_ROOM] for photos in people]
+
+
+def measure(descriptor, finder, samples):
+    """Trials on each set; on LFW also in video's precision, and with the smallest faces on both sides."""
+    plain = {}
+    for name, found in samples.items():
+        probes = probes_of(descriptor, found)
+        dictionaries = [enrol(descriptor, finder, gallery) for gallery in galleries(name, found)]
+        plain[name] = [trial for dictionary in dictionaries for trial in trials(dictionary, probes)]
+        if name == "lfw":
+            video = trials(dictionaries[0], probes_of(descriptor, found, video=True))
+            blurred = [shrunk(finder, sample, SMALLEST_FACE_PX) for sample in found if sample.enrols]
+            tiny = [shrunk(finder, sample, TINY_SIZE_PX) for sample in found]
+            small = trials(enrol(descriptor, finder, blurred), probes_of(descriptor, tiny))
+    return plain, small, video, max(same_look(descriptor, samples[name]) for name in ONE_CAMERA_SETS)
+
+
+def calibrate(plain, small, video, look):
+    values = *fit_tails(plain), surcharge(plain["lfw"], small), surcharge(plain["lfw"], video), look
     return Calibration(*(np.round(np.array(value, float), 4).tolist() for value in values))
 
 
@@ -137,7 +167,7 @@ def main(data):
     finder = load_finder()
     samples = tuning_samples(data, finder)
     names = get_args(DescriptorName)
-    thresholds = {name: asdict(calibrate(load_descriptor(name), finder, samples)) for name in names}
+    thresholds = {name: asdict(calibrate(*measure(load_descriptor(name), finder, samples))) for name in names}
     (FOLDER / "thresholds.json").write_text(json.dumps(thresholds, indent=2) + "\n")
 
 

@@ -25,14 +25,15 @@ MARGIN, LOOKALIKE_MARGIN = 0.5, 2.0
 class Calibration:
     """How alike strangers get under one descriptor, from scripts/calibrate.py.
 
-    On the scale of `spread_out`, the upper tail of their similarity is normal, and it is lifted by the
-    cohort's similarity. The lists hold a value for each of CALIBRATED_TURNS_DEG.
+    On the scale of `spread_out`, the upper tail of their similarity is normal, and it rises once the
+    cohort is more alike than usual. The lists hold a value for each of CALIBRATED_TURNS_DEG.
     """
 
     centres: list[float]
     deviation: float
     cohort_gain: float
-    room_cohorts: list[float]  # the cohort's similarity when everyone shares a camera and a light
+    usual_cohorts: list[float]  # the cohort's similarity among photos from all over
+    room_cohorts: list[float]  # and when everyone shares a camera and a light
     tiny_surcharge: float
     video_surcharge: float
     same_look: float  # two frames this alike show one person, even in the same light and pose
@@ -43,11 +44,12 @@ class Calibration:
 
     def threshold(self, match: Match, face: Face, rate: float, *, video: bool) -> float:
         """What this share of strangers, seen like this face, reach against anyone in the gallery."""
-        turn_deg = face.pose.turn_deg
-        centre = np.interp(turn_deg, CALIBRATED_TURNS_DEG, self.centres)
-        room = float(np.interp(turn_deg, CALIBRATED_TURNS_DEG, self.room_cohorts))
+        centre, usual, room = (
+            float(np.interp(face.pose.turn_deg, CALIBRATED_TURNS_DEG, values))
+            for values in (self.centres, self.usual_cohorts, self.room_cohorts)
+        )
         trust = match.cohort_size / (match.cohort_size + ASSUMED_COHORT_SIZE)
-        lift = self.cohort_gain * max(trust * spread_out(match.cohort) + (1 - trust) * room, 0)
+        lift = self.cohort_gain * max(trust * spread_out(match.cohort) + (1 - trust) * room - usual, 0)
         tininess = max((SHARP_SIZE_PX - face.size_px) / (SHARP_SIZE_PX - TINY_SIZE_PX), 0)
         tail = centre + self.deviation * normal_quantile(rate / max(match.photo_count, 1))
         return math.tanh(lift + tail + tininess * self.tiny_surcharge + video * self.video_surcharge)

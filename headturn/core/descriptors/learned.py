@@ -17,7 +17,8 @@ Embed = Callable[[Image], Floats]
 FEATURES = 128
 # Views alone lose much of a person, and the photo alone knows no other pose.
 VIEW_WEIGHT = 0.45
-SECOND_ALIGNMENT_FROM_DEG = 25
+MORE_LOOKS_FROM_DEG = 25  # the landmarks of a turned face are less sure
+OTHER_ROLL_DEG = 10
 
 _ARCFACE_XY = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
 # Slightly zoomed out, which keeps more of a profile in the square.
@@ -38,14 +39,17 @@ class Learned(Descriptor):
         self._means = means
 
     def probe(self, rgb: Image, face: Face, *, video: bool) -> Floats:
-        points_xy = [five_points(face.landmarks)[:, :2]]
-        if face.detected_xy is not None and face.pose.turn_deg > SECOND_ALIGNMENT_FROM_DEG:
-            points_xy.append(face.detected_xy)
-        aligned = [warp(rgb, similarity_between(points, _ALIGNED_XY), self.size) for points in points_xy]
+        placing = self.placing(face.landmarks, (0, 0))
+        aligned = warp(rgb, placing, self.size)
         if video:
-            embedding = self._embed_video(aligned[0])
+            embedding = self._embed_video(aligned)
         else:
-            embedding = np.sum([self._embed_photo(side) for a in aligned for side in (a, a[:, ::-1])], axis=0)
+            looks = [aligned, aligned[:, ::-1]]
+            if face.pose.turn_deg > MORE_LOOKS_FROM_DEG:
+                looks += self._other_alignments(rgb, face, placing)
+            embeddings = np.array([self._embed_photo(look) for look in looks])
+            # An embedding is longer the better the face is aligned, so the long ones count for more.
+            embedding = np.linalg.norm(embeddings, axis=1) ** 3 @ embeddings
         frontal, profile = self._means["photos"]
         return unit(unit(embedding) - frontal - profileness(face) * (profile - frontal))
 
@@ -75,6 +79,13 @@ class Learned(Descriptor):
     def turns_behind(self, cell: Cell) -> list[Turn]:
         weights = _weights_of(cell._replace(roll=0)).sum(axis=0)
         return [turn for turn, weight in zip(self.grid.turns(), weights, strict=True) if weight]
+
+    def _other_alignments(self, rgb: Image, face: Face, placing: Floats) -> list[Image]:
+        left, right = (warp(rgb, self.rolled(placing, side * OTHER_ROLL_DEG), self.size) for side in (-1, 1))
+        if face.detected_xy is None:
+            return [left[:, ::-1], right]
+        detected = warp(rgb, similarity_between(face.detected_xy, _ALIGNED_XY), self.size)
+        return [left[:, ::-1], right, detected, detected[:, ::-1]]
 
 
 def profileness(face: Face) -> float:
