@@ -17,13 +17,12 @@ def _box(x: float, y: float, width: float, height: float) -> str:
     return f"M{x + 2} {y}h{across}q2 0 2 2v{down}q0 2-2 2h{-across}q-2 0-2-2v{-down}q0-2 2-2z"
 
 
-# A head as an artist blocks it out: the middle line and the eye line show that it is turned.
-_HEAD = "M12 2.5c5 0 7.5 3.5 7.5 8c0 5.5-3.5 11-7.5 11s-7.5-5.5-7.5-11c0-4.5 2.5-8 7.5-8z"
-_GUIDES = "M12.5 2.6q6 8.4 0 18.8M4.6 10.5q9 3.5 14.8 0"
+_HEAD = "M4.6 10C4.6 5.5 7.5 2 12.5 2S21 6 21 11c0 6-3 11-7 11c-4 0-7-3-8.5-7.5C2 14.5 2 10 4.6 10z"
+_TURNED_FEATURES = "M11 9.5v1M17 9.5v1M14.5 11l1 3h-1.2M11.5 16.8q2 1.2 4 .1"
 _PERSON = _circle(9, 8, 3.5) + "M2.5 20q.5-5.5 6.5-5.5t6.5 5.5"
 _TRAY = "M4 15v3q0 2 2 2h12q2 0 2-2v-3"
 _PATHS = {
-    "face": _HEAD + _GUIDES,
+    "face": _HEAD + _TURNED_FEATURES,
     "camera": _box(2.5, 6, 13, 12) + "M15.5 10.5l6-3v9l-6-3",
     "kinect": _box(2, 7, 20, 7) + "M7 10.5h.1M12 10.5h.1M17 10.5h.1M12 14v4M8 18h8",
     "film": _box(3, 4, 18, 16) + "M10 9l5 3-5 3z",

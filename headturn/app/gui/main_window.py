@@ -58,6 +58,7 @@ class MainWindow(QMainWindow):
         if not self.restoreGeometry(QByteArray.fromHex(session.preferences.choices.geometry.encode())):
             self._take_usual_size()
         self.show_page(self.live)
+        self.pages.setFocus()  # or else the rail's first button would start with a ring round it
         session.source_chosen.connect(partial(self.show_page, self.live))
         session.draft.begun.connect(partial(self.show_page, self.enrol))
         session.draft.saved.connect(

@@ -41,8 +41,8 @@ class NameStep(QWidget):
         )
         form = frame(
             column(
-                STRETCH, label("Who is this?", "title"), 4, self.name, self.effect, self._advice, 4, self.save,
-                STRETCH, consent,
+                STRETCH, label("Who is this?", "title"), 4, self.name, self.effect, self._advice,
+                4, self.save, STRETCH, consent,
                 spacing=10, margin=22,
             ),
             "card",

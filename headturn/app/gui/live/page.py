@@ -55,7 +55,6 @@ class LivePage(QWidget):
         self.setLayout(
             row(column(self._tools, self.stage, self.transport, spacing=10), self._side, spacing=14)
         )
-        self.setFocusProxy(self.stage.view)
 
         self.show_tab("why")
         self._arrange()

@@ -79,7 +79,10 @@ class Stage(QStackedWidget):
         status = viewer.source.status if viewer.source else None
         trouble = status and _TROUBLES.get(status.state)
         if viewer.result and not trouble:
-            self.setCurrentWidget(self.view)
+            if self.currentWidget() is not self.view:
+                self.setCurrentWidget(self.view)
+                if self.isVisible():
+                    self.view.setFocus()
             return
         is_idle = False
         if session.engine.problem:
