@@ -71,7 +71,7 @@ def write_h264(path, images):
         stream = container.add_stream("libx264", 30, {"crf": "20", "preset": "veryfast"})
         for number, rgb in enumerate(images):
             if not number:
-                stream.height, stream.width = rgb.shape[:2]
+                stream.cctx.height, stream.cctx.width = rgb.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, format="rgb24")))
         container.mux(stream.encode(None))
     return path

@@ -35,15 +35,19 @@ def scene(photo, size_wh=(640, 480), centre_xy=None, scale=2.0):
     return np.array(wall)
 
 
+_FINE_AND_QUICK = {"crf": "14", "preset": "veryfast"}
+_QUALITY = {"libx264": _FINE_AND_QUICK, "libx265": _FINE_AND_QUICK, "libvpx": {"crf": "14"}}
+
+
 def write_video(path, frames, times_s=None, *, codec="libx264", rotation=0, mirrored=False, options=None):
     """A video at 30 FPS, or at `times_s`. Players turn it by `rotation` anticlockwise, then mirror it."""
     time_base = Fraction(1, 1000 if times_s else 30)
     ticks = [round(time_s * 1000) for time_s in times_s] if times_s else range(len(frames))
     with av.open(str(path), "w", container_options=options or {}) as container:
-        stream = container.add_stream(codec, 30, {"crf": "14", "preset": "veryfast", "g": "8"})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        stream.codec_context.time_base = time_base
+        stream = container.add_stream(codec, 30, {"g": "8"} | _QUALITY.get(codec, {}))
+        stream.cctx.height, stream.cctx.width = frames[0].shape[:2]
+        stream.cctx.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.cctx.time_base = time_base
         if rotation or mirrored:
             stream.set_display_rotation(rotation, hflip=mirrored)
         for rgb, tick in zip(frames, ticks, strict=True):

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+from PIL.Image import DecompressionBombError
 from PIL.JpegImagePlugin import JpegImageFile
 
 from headturn.errors import HeadturnError
@@ -77,7 +78,7 @@ def check_jpeg(name: str, crop: bytes) -> None:
             if not image.width == image.height <= MAX_CROP_SIDE or image.mode not in ("L", "RGB"):
                 raise problem
             image.load()
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, DecompressionBombError) as error:
         raise problem from error
 
 

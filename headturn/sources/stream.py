@@ -48,9 +48,7 @@ class Stream(LiveSource):
         problem = "gives no video; check the address, the camera and the network"
         try:
             with (
-                av.open(
-                    self._url, options=_OPTIONS, timeout=timeouts_s, metadata_errors="ignore"
-                ) as container,
+                av.open(self._url, options=_OPTIONS, timeout=timeouts_s) as container,
                 closing(self._decode(container)) as frames,
             ):
                 if container.duration:  # a recording on a web server, which has an end

@@ -53,9 +53,9 @@ class VideoFile(Source):
             return
         with self._open() as container:
             stream = container.streams.video[0]
-            large = stream.width * stream.height >= _THREADED_FROM_PIXELS
-            stream.thread_type = "AUTO"
-            stream.codec_context.thread_count = core_count() if large else 1
+            large = stream.cctx.width * stream.cctx.height >= _THREADED_FROM_PIXELS
+            stream.cctx.thread_type = "AUTO"
+            stream.cctx.thread_count = core_count() if large else 1
             upright_rgb = UprightRgb(stream)
             self._seek_before(container, start)
             position = -1
@@ -85,14 +85,14 @@ class VideoFile(Source):
     def _open(self) -> InputContainer:
         try:
             # FFmpeg would take a relative "12:30.mp4" for a URL.
-            container = av.open(str(self._path.absolute()), metadata_errors="ignore")
+            container = av.open(str(self._path.absolute()))
         except PermissionError:
             raise HeadturnError(f"{self.label} may not be read; check its permissions.") from None
         except av.FFmpegError:
             raise self._unplayable() from None
         videos = container.streams.video
         # FFmpeg offers to play any text file, as a "tty".
-        if not videos or videos[0].codec_context is None or container.format.name == "tty":
+        if not videos or videos[0].cctx is None or container.format.name == "tty":
             container.close()
             raise self._unplayable()
         return container

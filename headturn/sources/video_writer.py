@@ -45,7 +45,7 @@ class VideoWriter:
             self._offset_ticks = self._last_ticks + _TICKS_PER_S // NOMINAL_FPS - ticks
         self._last_ticks = ticks + self._offset_ticks
         picture = self._reformatter.reformat(
-            av.VideoFrame.from_ndarray(_fitted(rgb, stream.height, stream.width), format="rgb24"),
+            av.VideoFrame.from_ndarray(_fitted(rgb, stream.cctx.height, stream.cctx.width), format="rgb24"),
             format="yuv420p",
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
@@ -69,9 +69,9 @@ class VideoWriter:
 
     def _add_stream(self, height: int, width: int) -> av.VideoStream:
         stream = self._container.add_stream("libx264", NOMINAL_FPS, {"preset": "superfast", "bf": "0"})
-        stream.height, stream.width = height + height % 2, width + width % 2  # 4:2:0 needs even sides
-        stream.pix_fmt = "yuv420p"
-        codec = stream.codec_context
+        codec = stream.cctx
+        codec.height, codec.width = height + height % 2, width + width % 2  # 4:2:0 needs even sides
+        codec.pix_fmt = "yuv420p"
         stream.time_base = codec.time_base = Fraction(1, _TICKS_PER_S)
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         return stream

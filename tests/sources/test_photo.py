@@ -97,7 +97,7 @@ def box(kind, *parts):
 def heic(rgb, folder, quarter_turns):
     """One HEVC picture in a HEIF container, which pi-heif reads but does not write."""
     with av.open(str(write_video(folder / "hevc.mp4", [rgb], codec="libx265"))) as video:
-        settings, picture = video.streams.video[0].codec_context.extradata, bytes(next(video.demux()))
+        settings, picture = video.streams.video[0].cctx.extradata, bytes(next(video.demux()))
     version = bytes(4)
     start = box(b"ftyp", b"heic", version, b"mif1heic")
     size = box(b"ispe", version, struct.pack(">II", *rgb.shape[1::-1]))

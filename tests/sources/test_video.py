@@ -57,11 +57,18 @@ def test_a_phone_video_plays_upright(faces, folder, quarter_turns, mirrored):
 def test_wide_pixels_become_square(faces, folder):
     with av.open(str(folder / "a.mp4"), "w") as container:
         stream = container.add_stream("libx264", 30, width=96, height=144)
-        stream.codec_context.sample_aspect_ratio = Fraction(2)
+        stream.cctx.sample_aspect_ratio = Fraction(2)
         container.mux(
             stream.encode(av.VideoFrame.from_ndarray(faces[0], format="rgb24")) + stream.encode(None)
         )
     assert difference(read_all(folder / "a.mp4")[0].rgb, faces[0]) < 5
+
+
+def test_a_tag_that_is_not_utf8_does_not_stop_a_video(faces, folder):
+    path = write_video(folder / "a.avi", faces)
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Café".encode("latin-1")))
+    assert len(read_all(path)) == len(faces)
 
 
 def test_a_gif_keeps_its_delays(faces, folder):
