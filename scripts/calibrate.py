@@ -32,7 +32,7 @@ from headturn.pipeline.settings import DescriptorName
 from scripts.tuning_set import tuning_samples
 
 PAIR_RATES = (1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
-LEAST_ABOVE = 3  # a quantile is believed only with this many pairs above it
+LEAST_ABOVE = 10  # a quantile is believed only with this many pairs above it
 LEAST_PROBES = 60
 GALLERIES_PER_ROOM = 3  # with few people, one gallery gives too few pairs
 FRONTAL_DEG = 15

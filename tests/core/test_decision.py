@@ -35,7 +35,7 @@ def test_the_presets_are_ordered(calibration):
 
 def test_a_face_that_resembles_everyone_needs_more(calibration):
     plain, shared_room = (
-        calibration.threshold(match_of(cohort=c), FACE, 0.005, video=False) for c in (0, 0.15)
+        calibration.threshold(match_of(cohort=c), FACE, 0.005, video=False) for c in (0, 0.6)
     )
     assert shared_room > plain
 

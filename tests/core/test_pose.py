@@ -35,4 +35,6 @@ def test_a_face_at_the_edge_gets_its_true_pose(position_mm):
     landmarks = np.column_stack([camera.project(points_mm), depth_px])
     apparent = apparent_pose(landmarks)
     assert np.abs(np.subtract(apparent, pose)).max() > 15
-    assert camera_pose(apparent, tuple(landmarks[:, :2].mean(axis=0)), camera) == pytest.approx(tuple(pose), abs=3)
+    assert camera_pose(apparent, tuple(landmarks[:, :2].mean(axis=0)), camera) == pytest.approx(
+        tuple(pose), abs=3
+    )

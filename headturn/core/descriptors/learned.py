@@ -21,8 +21,8 @@ MORE_LOOKS_FROM_DEG = 25  # the landmarks of a turned face are less sure
 OTHER_ROLL_DEG = 10
 
 _ARCFACE_XY = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
-# Slightly zoomed out, which keeps more of a profile in the square.
-_ALIGNED_XY = (_ARCFACE_XY - _ARCFACE_XY[2]) * 0.96 + _ARCFACE_XY[2]
+# Slightly zoomed out, which keeps more of a profile in the square. Photos get a closer look as well.
+_ALIGNED_XY, _CLOSER_XY = ((_ARCFACE_XY - _ARCFACE_XY[2]) * zoom + _ARCFACE_XY[2] for zoom in (0.96, 1.04))
 
 
 class Learned(Descriptor):
@@ -44,7 +44,8 @@ class Learned(Descriptor):
         if video:
             embedding = self._embed_video(aligned)
         else:
-            looks = [aligned, aligned[:, ::-1]]
+            closer = warp(rgb, similarity_between(five_points(face.landmarks)[:, :2], _CLOSER_XY), self.size)
+            looks = [aligned, aligned[:, ::-1], closer, closer[:, ::-1]]
             if face.pose.turn_deg > MORE_LOOKS_FROM_DEG:
                 looks += self._other_alignments(rgb, face, placing)
             embeddings = np.array([self._embed_photo(look) for look in looks])
