@@ -33,7 +33,7 @@ class Gallery:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
@@ -119,12 +119,6 @@ class Gallery:
                     (recipe, *batch),
                 ).fetchall()
             yield from entries
-
-    def uncached(self, recipe: str) -> list[int]:
-        """The ids of the photos that have no entry for this recipe."""
-        query = "SELECT id FROM photos WHERE id NOT IN (SELECT photo_id FROM cache WHERE recipe = ?)"
-        with self._database.reading() as db:
-            return sorted(photo_id for (photo_id,) in db.execute(query, (recipe,)))
 
     def put_cached(self, recipe: str, entries: Iterable[tuple[int, bytes]]) -> None:
         """Store (photo id, entry) pairs in place of other versions of the recipe's kind.

@@ -48,7 +48,7 @@ def test_export_then_import_carries_names_and_crops_but_no_cache(gallery, tmp_pa
     assert export_gallery(gallery, file, lambda *report: reports.append(report)) == Counts(2, 3)
     assert import_gallery(copy, file, progress=lambda *report: reports.append(report)) == Counts(2, 3)
     assert contents(copy) == PHOTOS
-    assert copy.uncached("a:1") == [1, 2, 3]
+    assert list(copy.cached("a:1")) == []
     assert reports == [(1, 3), (2, 3), (3, 3)] * 2
     assert os.name == "nt" or file.stat().st_mode & 0o777 == 0o600
 

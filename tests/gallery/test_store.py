@@ -21,7 +21,7 @@ def test_a_gallery_that_does_not_exist_is_empty_and_is_not_created():
     with Gallery() as gallery:
         assert gallery.folder == Path(os.environ["HEADTURN_GALLERY"])
         assert gallery.people() == gallery.photos("Ada") == gallery.photo_index() == []
-        assert list(gallery.cached("a:1")) == gallery.uncached("a:1") == []
+        assert list(gallery.cached("a:1")) == []
         assert gallery.person("Ada") is gallery.photo(1) is None
         with pytest.raises(HeadturnError, match="Nobody called Ada"):
             gallery.remove("Ada")
@@ -73,7 +73,6 @@ def test_a_new_recipe_version_replaces_only_its_own_kind(gallery):
     assert list(gallery.cached("a:2")) == [(2, b"new")]
     assert list(gallery.cached("b:1", np.array([2, 99]))) == [(2, b"other")]
     assert list(gallery.cached("b:1", [])) == []
-    assert gallery.uncached("a:2") == [1]
 
 
 def test_streaming_the_cache_leaves_the_gallery_free_for_writers(gallery):

@@ -20,7 +20,8 @@ from headturn.app.cli.options import (
     open_recogniser,
     settings_from,
 )
-from headturn.app.cli.terminal import count_of, say, say_json, show_progress
+from headturn.app.cli.terminal import say, say_json, show_progress
+from headturn.app.plurals import count_of
 
 if TYPE_CHECKING:
     from headturn.evaluation.bench import Benchmark

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import typer
 
 from headturn.app.cli.options import GalleryOption
-from headturn.app.cli.terminal import count_of, say, show_progress, tell
+from headturn.app.cli.terminal import say, show_progress, tell
+from headturn.app.plurals import count_of
 from headturn.errors import HeadturnError
 
 

@@ -15,7 +15,8 @@ from headturn.app.cli.options import (
     open_recogniser,
     settings_from,
 )
-from headturn.app.cli.terminal import count_of, say, say_json, show_progress, tell
+from headturn.app.cli.terminal import say, say_json, show_progress, tell
+from headturn.app.plurals import count_of
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.gallery.store import Gallery

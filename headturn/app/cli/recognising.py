@@ -20,7 +20,8 @@ from headturn.app.cli.options import (
     open_recogniser,
     settings_from,
 )
-from headturn.app.cli.terminal import count_of, say, say_json, tell
+from headturn.app.cli.terminal import say, say_json, tell
+from headturn.app.plurals import count_of
 from headturn.errors import HeadturnError
 
 if TYPE_CHECKING:

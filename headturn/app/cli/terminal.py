@@ -45,10 +45,6 @@ def show_progress(task: str, done: int, total: int | None) -> None:
     )
 
 
-def count_of(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 @contextmanager
 def reporting_errors(*, debug: bool) -> Iterator[None]:
     """Turn whatever goes wrong into one sentence and exit code 1."""

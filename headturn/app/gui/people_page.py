@@ -5,7 +5,6 @@ from functools import partial
 from PyQt6.QtCore import QPoint, QStringListModel, Qt
 from PyQt6.QtWidgets import QLineEdit, QListView, QMenu, QStackedWidget, QWidget
 
-from headturn.app.cli.terminal import count_of
 from headturn.app.gui.commands import Commands, action, action_button
 from headturn.app.gui.dialogs import Question
 from headturn.app.gui.icons import icon
@@ -14,6 +13,7 @@ from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, button, column, label, row, with_role
+from headturn.app.plurals import count_of
 
 
 class PeoplePage(QWidget):

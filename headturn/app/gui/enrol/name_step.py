@@ -3,11 +3,11 @@
 from PyQt6.QtCore import QStringListModel, Qt
 from PyQt6.QtWidgets import QCompleter, QLineEdit, QWidget
 
-from headturn.app.cli.terminal import count_of
 from headturn.app.gui.enrol.head_view import HeadView
 from headturn.app.gui.state.draft import Sitter
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row
+from headturn.app.plurals import count_of
 from headturn.gallery.names import MAX_NAME_LENGTH
 
 FORM_PX = 356

@@ -3,13 +3,13 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLabel, QWidget
 
-from headturn.app.cli.terminal import count_of
 from headturn.app.gui.commands import Commands, action_button
 from headturn.app.gui.live.plot import Plot
 from headturn.app.gui.overlay import UNKNOWN
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, TEAL, VIOLET
 from headturn.app.gui.widgets import STRETCH, column, frame, label, row, scrolled
+from headturn.app.plurals import count_of
 
 ANGLES = {"yaw": TEAL, "pitch": AMBER, "roll": VIOLET}
 MOST_NAMES = 4

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from headturn.app.cli.terminal import count_of
 from headturn.app.gui.state.batch import NamedPhoto
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.notices import Notice
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.tasks import Cancelled
+from headturn.app.plurals import count_of
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.models.store import Progress
