@@ -20,7 +20,7 @@ def core_count() -> int:
 
 
 def ordered_map(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None, depth: int = 0
 ) -> Generator[Result, None, None]:
     """Like `map`, on threads. Only a few items are in flight, so memory stays flat on long inputs."""
     threads = threads or core_count()
@@ -32,7 +32,7 @@ def ordered_map(
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            while pending and (len(pending) > 2 * threads or pending[0].done()):
+            while pending and (len(pending) > max(2 * threads, depth) or pending[0].done()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -40,7 +40,7 @@ def ordered_map(
         pool.shutdown(cancel_futures=True)
 
 
-def read_ahead(items: Iterable[Item], depth: int = 3) -> Generator[Item, None, None]:
+def read_ahead(items: Iterable[Item], depth: int) -> Generator[Item, None, None]:
     """The same items, produced on another thread while the caller works on earlier ones."""
     iterator = iter(items)
 

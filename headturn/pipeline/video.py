@@ -5,7 +5,8 @@ import time
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import count
+from functools import partial
+from itertools import chain, count
 
 from headturn.core.arrays import Floats
 from headturn.core.depth import measure_depth
@@ -23,6 +24,8 @@ from headturn.pipeline.tracking import Track, Tracker
 from headturn.sources.frame import Frame
 
 LIVE_DESCRIBING_BUDGET_S = 0.012  # of a 30 FPS frame; tracking and drawing need the rest
+# Detection and description come in bursts, which the queues between stages even out.
+SHORTEST_QUEUE, LONGEST_QUEUE, QUEUE_BYTES = 3, 12, 24 * 2**20
 
 
 @dataclass
@@ -41,7 +44,7 @@ class _Work:
 class VideoRun:
     def __init__(self, finder: FaceFinder, matcher: Matcher, roster: Roster, *, fast: bool) -> None:
         self._matcher, self._roster, self._fast = matcher, roster, fast
-        self._lookout, self._tracker, self._skipper = Lookout(finder), Tracker(finder), Skipper()
+        self._lookout, self._tracker, self._skipper = Lookout(finder, fast=fast), Tracker(finder), Skipper()
         self._tracked_against = self._judged_against = roster.dictionary
         self._face_count = 0
         self._evidence: dict[int, Evidence] = {}
@@ -49,9 +52,13 @@ class VideoRun:
 
     def flat_out(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:
         """Several frames at a time. The results are those of a run on one thread."""
-        with closing(read_ahead(map(self._spot, frames))) as spotted:
+        frames = iter(frames)
+        if (first := next(frames, None)) is None:
+            return
+        depth = min(max(QUEUE_BYTES // first.rgb.nbytes, SHORTEST_QUEUE), LONGEST_QUEUE)
+        with closing(read_ahead(map(self._spot, chain([first], frames)), depth)) as spotted:
             tracked = (self._track(*sighting, math.inf) for sighting in spotted)
-            with closing(ordered_map(lambda work: self._describe(work, threads=1), tracked)) as described:
+            with closing(ordered_map(partial(self._describe, threads=1), tracked, depth=depth)) as described:
                 yield from map(self._judge, described)
 
     def live(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:

@@ -29,7 +29,9 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Write one JSON object 
 CsvOption = Annotated[
     Path | None, typer.Option("--csv", metavar="FILE", help="Write one row for each face of each frame.")
 ]
-FastOption = Annotated[bool, typer.Option("--fast", help="Describe a settled face only now and then.")]
+FastOption = Annotated[
+    bool, typer.Option("--fast", help="Describe settled faces, and look for new ones, less often.")
+]
 
 
 def settings_from(
