@@ -21,6 +21,7 @@ _PALM_FIRST_MU, _PALM_LAST_MU = 100.0, 10_000.0
 
 _PALM_FEWEST_ROUNDS = 5
 _PALM_MOST_STEPS_A_ROUND = 1000
+_SAME_ATOM = 1e-8  # a squared distance
 
 
 def dalm(
@@ -94,8 +95,10 @@ def homotopy(atoms: Floats, probes: Floats, penalty: float, effort: Effort) -> F
     from sklearn.linear_model import lars_path_gram  # slow to import, and only this solver needs it
 
     gram = atoms @ atoms.T
-    # Repeated atoms would make the path's linear systems singular.
-    gram.flat[:: len(gram) + 1] += 1e-9
+    # Repeated atoms tie at every step, which ends the path early.
+    lengths = gram.diagonal()
+    distinct = ~np.tril(lengths + lengths[:, None] - 2 * gram < _SAME_ATOM, -1).any(axis=1)
+    gram = gram[np.ix_(distinct, distinct)] + 1e-9 * np.eye(distinct.sum())
     paths = (
         lars_path_gram(
             correlations,
@@ -106,9 +109,11 @@ def homotopy(atoms: Floats, probes: Floats, penalty: float, effort: Effort) -> F
             max_iter=effort.steps,
             return_path=False,
         )
-        for correlations in probes @ atoms.T
+        for correlations in probes @ atoms[distinct].T
     )
-    return np.stack([coefficients for _, _, coefficients in paths])
+    solved = np.zeros((len(probes), len(atoms)))
+    solved[:, distinct] = [coefficients for _, _, coefficients in paths]
+    return solved
 
 
 L1_SOLVERS: dict[str, L1Solver] = {"dalm": dalm, "fista": fista, "homotopy": homotopy, "palm": palm}

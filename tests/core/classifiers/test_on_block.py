@@ -33,6 +33,13 @@ def test_new_photos_are_named_from_a_rank_deficient_block(classify, block, vecto
 
 
 @every_classifier
+def test_a_cell_past_the_last_view_repeats_atoms_and_still_names_people(classify, block, vectors):
+    repeating = np.tile(block[:, :9], (1, 3, 1))
+    best = [classify(repeating, photos[4:7]).argmin() for photos in vectors]
+    assert np.count_nonzero(best == np.arange(8)) >= 7
+
+
+@every_classifier
 @pytest.mark.parametrize("people", [1, 3])
 def test_identical_atoms_and_frames_are_safe(classify, vectors, people):
     block = vectors[:people, :1].repeat(27, axis=1)
