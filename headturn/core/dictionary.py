@@ -20,7 +20,7 @@ class Candidate(NamedTuple):
     name: str
     photo_id: int  # the photo of theirs that is most like the probe
     residual: float  # the classifier's; it ranks people, but its scale moves with the gallery
-    similarity: float  # the cosine to the nearest atom, averaged over the parts
+    similarity: float  # the cosine, taking each part from its nearest atom
 
 
 @dataclass(frozen=True, eq=False)

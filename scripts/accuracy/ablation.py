@@ -4,7 +4,6 @@ from copy import copy
 from dataclasses import replace
 from unittest.mock import patch
 
-from headturn.core.arrays import unit
 from headturn.core.descriptors import learned
 from headturn.core.lattice import Cell
 from headturn.core.rotation import Pose
@@ -45,9 +44,8 @@ def with_int8_probes(examiner):
 
 
 def as_one_part(examiner):
-    """The same features, normalised and solved for as a whole."""
+    """The same features, solved for as a whole."""
     quarters, whole = load_descriptor("texture"), load_descriptor("texture")
-    quarters.normalised = unit
     whole.parts, whole.describe = 1, quarters.describe
     return rematched(examiner, descriptor=whole, enrolments={}, described={})
 

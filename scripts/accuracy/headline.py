@@ -15,6 +15,7 @@ COLUMNS = {
     "`pixels`": ("pixels", False),
     "Peer, held out": (PEER, True),
     "`learned`, held out": ("learned", True),
+    "`texture`, held out": ("texture", True),
 }
 LONE_STRANGER_TRIALS = 20_000
 

@@ -24,9 +24,8 @@ def probe_of(dictionary, finder, photo):
 
 
 def papers_residuals(block, y, ridge):
-    """x = (A'A + lambda I)^-1 A'y, then |y - A_i x_i| / |x_i|, with unit columns."""
+    """x = (A'A + lambda I)^-1 A'y, then |y - A_i x_i| / |x_i|."""
     a = block.reshape(-1, block.shape[2]).T.astype(float)
-    a, y = a / np.linalg.norm(a, axis=0), y / np.linalg.norm(y)
     x = np.linalg.inv(a.T @ a + ridge * np.eye(a.shape[1])) @ a.T @ y
     own = [slice(27 * i, 27 * i + 27) for i in range(len(block))]
     return np.array([np.linalg.norm(y - a[:, i] @ x[i]) / np.linalg.norm(x[i]) for i in own])
@@ -37,7 +36,8 @@ def test_the_exact_solve_is_the_papers_formula_on_each_part(dictionary, finder, 
     probe, cell = probe_of(dictionary, finder, orl[12][3])
     block = descriptor.block(dictionary.templates, cell)
     ridge = descriptor.ridge_per_atom * 27 * len(ENROLLED)
-    parts = zip(np.split(block, descriptor.parts, axis=2), np.split(probe, descriptor.parts), strict=True)
+    block, scaled = block * descriptor.parts**0.5, probe * descriptor.parts**0.5  # parts of about length 1
+    parts = zip(np.split(block, descriptor.parts, axis=2), np.split(scaled, descriptor.parts), strict=True)
     expected = 1 / np.mean([1 / papers_residuals(atoms, y, ridge) for atoms, y in parts], axis=0)
     found = {c.name: c.residual for c in dictionary.match(probe, cell, exact=True).candidates}
     assert [found[name] for name in dictionary.names] == pytest.approx(expected, rel=2e-3)

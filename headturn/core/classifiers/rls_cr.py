@@ -28,7 +28,7 @@ def represent(
     for start in range(0, features, width):
         part, target = block[:, :, start : start + width], probe[start : start + width]
         dictionary = part.reshape(-1, width)
-        # Each of several parts has squared length 1 / parts, so lambda shrinks with it.
+        # A part has a squared length of about 1 / parts, so lambda shrinks with it.
         coefficients = ridge_coefficients(dictionary, target, ridge / parts)
         own = coefficients.reshape(people, atoms)
         residuals = person_residuals(part, own, target) * parts**0.5

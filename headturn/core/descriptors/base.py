@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from headturn.core.arrays import Floats, Image, unit
+from headturn.core.arrays import Floats, Image
 from headturn.core.face import LANDMARK_COUNT, Face
 from headturn.core.head import Head
 from headturn.core.lattice import Cell, Grid, Turn
@@ -20,7 +20,7 @@ Templates: TypeAlias = NDArray[np.void]
 
 
 class Descriptor(ABC):
-    """Probes and atoms have length 1, shared equally between `parts` runs of features."""
+    """Probes and atoms have length 1, and are made of `parts` equal runs of features."""
 
     name: str
     size: int  # of the square that is described, in pixels
@@ -71,7 +71,3 @@ class Descriptor(ABC):
 
     def forget(self) -> None:  # noqa: B027
         """Drop whatever is remembered about the people in earlier blocks."""
-
-    def normalised(self, vectors: Floats) -> Floats:
-        by_part = unit(vectors.reshape(*vectors.shape[:-1], self.parts, -1))
-        return by_part.reshape(vectors.shape) * np.float32(self.parts**-0.5)

@@ -10,7 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from headturn.core.arrays import Floats, Image
+from headturn.core.arrays import Floats, Image, unit
 from headturn.core.descriptors.base import Descriptor, Templates
 from headturn.core.face import Face
 from headturn.core.fitted import fitted
@@ -54,6 +54,10 @@ class Rendered(Descriptor):
     @abstractmethod
     def describe(self, greys: Image, turns: list[Turn]) -> Floats:
         """(n, size, size) aligned faces, each at its turn, to (n, features)."""
+
+    def normalised(self, vectors: Floats) -> Floats:
+        """As a whole, so that a part that has turned out of sight counts for little."""
+        return unit(vectors)
 
     def probe(self, rgb: Image, face: Face, *, video: bool) -> Floats:
         turn = Cell.nearest(face.pose)[:2]
