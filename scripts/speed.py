@@ -83,26 +83,28 @@ class Bench:
             return frames / (time.perf_counter() - started_s)
 
         yield "Biwi 19", "Peer, FPS", "Headturn, FPS", "Ratio", "Frames named rightly", "Wrongly"
-        for label, source, options in (
-            ("PNG, every frame", png, ()),
-            ("H.264, every frame", self.video, ()),
-            ("H.264, `--fast`", self.video, ("--fast",)),
-            ("PNG, `texture`", png, ("--descriptor", "texture")),
-            ("PNG, `--paper`", png, ("--paper",)),
+        for kind, source, variants in (
+            (
+                "PNG",
+                png,
+                {"every frame": (), "`texture`": ("--descriptor", "texture"), "`--paper`": ("--paper",)},
+            ),
+            ("H.264", self.video, {"every frame": (), "`--fast`": ("--fast",)}),
         ):
-            repeats = 1 if "--paper" in options else REPEATS
-            pairs = [(peer_fps(source), self.replay(source, *options).summary) for _ in range(repeats)]
-            theirs, ours = median(fps for fps, _ in pairs), median(summary["fps"] for _, summary in pairs)
-            named, frames = dict(pairs[0][1]["named"]), pairs[0][1]["frames"]
-            right = named.pop(inputs.BIWI_NAME, 0) / frames
-            yield (
-                label,
-                f"{theirs:.0f}",
-                f"{ours:.0f}",
-                f"{ours / theirs:.1f}",
-                f"{right:.1%}",
-                str(sum(named.values())),
-            )
+            # Taking turns spreads the machine's drift over all of them.
+            rounds = [
+                (
+                    peer_fps(source),
+                    {label: self.replay(source, *options).summary for label, options in variants.items()},
+                )
+                for _ in range(REPEATS)
+            ]
+            theirs = median(fps for fps, _ in rounds)
+            for label, first in rounds[0][1].items():
+                ours, named = median(runs[label]["fps"] for _, runs in rounds), dict(first["named"])
+                right = named.pop(inputs.BIWI_NAME, 0) / first["frames"]
+                figures = f"{theirs:.0f}", f"{ours:.0f}", f"{ours / theirs:.1f}", f"{right:.1%}"
+                yield f"{kind}, {label}", *figures, str(sum(named.values()))
 
     def live(self):
         portraits = inputs.clear_portraits(self.data, load_finder(), 8)
