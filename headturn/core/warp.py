@@ -65,13 +65,17 @@ def warp(image: Image, matrix: Floats, size: int, border: int = cv2.BORDER_CONST
 
 def _shrink(image: Image, matrix: Floats, size: int, step: int) -> tuple[Image, Floats]:
     """Average blocks of step x step pixels first, since bilinear sampling alone would alias."""
-    corners = np.array([[0, 0, 1], [0, size, 1], [size, 0, 1], [size, size, 1]]) @ inverse(matrix).T
-    low = np.maximum(corners.min(axis=0) - step, 0).astype(int)
-    high = np.minimum(corners.max(axis=0) + 2 * step, image.shape[1::-1]).astype(int)
-    width, height = (high - low) // step
+    # In plain floats, since this runs several times a frame and numpy is slow on so few numbers.
+    rows = inverse(matrix).tolist()
+    spans = [sorted(shift + size * side for side in (0, a, b, a + b)) for a, b, shift in rows]
+    left, top = (int(max(span[0] - step, 0)) for span in spans)
+    right, bottom = (
+        int(min(span[-1] + 2 * step, end)) for span, end in zip(spans, image.shape[1::-1], strict=True)
+    )
+    width, height = (right - left) // step, (bottom - top) // step
     if width < 1 or height < 1:
         return image, matrix
-    region = image[low[1] : low[1] + height * step, low[0] : low[0] + width * step]
+    region = image[top : top + height * step, left : left + width * step]
     small = np.asarray(cv2.resize(region, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
-    origin = matrix[:, :2] @ (low + (step - 1) / 2) + matrix[:, 2]
-    return small, np.column_stack([matrix[:, :2] * step, origin])
+    x, y = left + (step - 1) / 2, top + (step - 1) / 2
+    return small, np.array([[a * step, b * step, a * x + b * y + shift] for a, b, shift in matrix.tolist()])

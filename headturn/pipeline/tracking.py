@@ -12,14 +12,13 @@ from headturn.core.face import Face
 from headturn.core.warp import Square, inverse, warp
 from headturn.models.detectors import Detection
 from headturn.pipeline.finding import SMALLEST_FACE_PX, SURE_PRESENCE, FaceFinder, overlaps_any
-from headturn.pipeline.lookout import LONGEST_SEARCH_SIDE
+from headturn.pipeline.lookout import LONGEST_SEARCH_SIDE, Spotted
 
 LOST_FOR_S = 2.0  # how long a track may go without landmarks, and still be the same track
 PATCH_PX, PATCH_SLACK_PX = 24, 6
 STEADY_CORRELATION = 0.9
 REST_CORRELATION, LONGEST_REST_S = 0.95, 0.2
 RECOGNISABLE_CORRELATION = 0.4
-SCENE_CHANGE_LEVELS = 18
 SETTLED_SHIFT = 0.06  # of the region's side; after a larger move, the landmarks get another pass
 
 
@@ -41,19 +40,18 @@ class Tracker:
         self._ids = count(1)
         self._tracks: list[Track] = []
         self._lost: list[Track] = []
-        self._thumbnail: Floats | None = None
 
     def alive(self) -> set[int]:
         """The tracks that are in view, or may yet come back."""
         return {track.id for track in self._tracks + self._lost}
 
-    def step(self, rgb: Image, time_s: float, spotted: list[Detection], *, may_rest: bool) -> list[Track]:
-        """The faces in the next frame, oldest track first. spotted: what the lookout saw in it.
+    def step(self, rgb: Image, time_s: float, spotted: Spotted, *, may_rest: bool) -> list[Track]:
+        """The faces in the next frame, oldest track first.
 
         With `may_rest`, a face whose picture has hardly changed keeps its landmarks.
         """
         followed: list[Track] = []
-        upset = self._scene_changed(rgb)
+        upset = spotted.scene_changed
         for before in self._tracks:
             track = (may_rest and _at_rest(rgb, before, time_s)) or self._follow(rgb, before, time_s)
             if track and not overlaps_any(track.face.box, [other.face for other in followed], share=0.7):
@@ -64,18 +62,10 @@ class Tracker:
                 upset = True
         self._tracks = followed
         self._lost = [track for track in self._lost if time_s - track.found_s < LOST_FOR_S]
-        for face in self._new_faces(rgb, spotted, upset):
+        for face in self._new_faces(rgb, spotted.detections, upset):
             self._adopt(rgb, face, time_s)
         self._tracks.sort(key=lambda track: track.id)
         return list(self._tracks)
-
-    def _scene_changed(self, rgb: Image) -> bool:
-        before = self._thumbnail
-        self._thumbnail = np.asarray(cv2.resize(rgb, (24, 18), interpolation=cv2.INTER_NEAREST), np.float32)
-        return (
-            before is None
-            or cv2.norm(before, self._thumbnail, cv2.NORM_L1) > SCENE_CHANGE_LEVELS * before.size
-        )
 
     def _follow(self, rgb: Image, track: Track, time_s: float) -> Track | None:
         region = track.face.region

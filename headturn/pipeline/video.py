@@ -11,11 +11,10 @@ from itertools import chain, count
 from headturn.core.arrays import Floats
 from headturn.core.depth import measure_depth
 from headturn.core.dictionary import Dictionary, Match
-from headturn.models.detectors import Detection
 from headturn.parallel import core_count, ordered_map, read_ahead
 from headturn.pipeline.evidence import Evidence
 from headturn.pipeline.finding import FaceFinder
-from headturn.pipeline.lookout import Lookout
+from headturn.pipeline.lookout import Lookout, Spotted
 from headturn.pipeline.matching import Matcher, pose_of
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.roster import Roster
@@ -74,13 +73,11 @@ class VideoRun:
                 )
             yield self._judge(work)
 
-    def _spot(self, frame: Frame) -> tuple[Frame, list[Detection], float]:
+    def _spot(self, frame: Frame) -> tuple[Frame, Spotted, float]:
         started_s = time.perf_counter()
         return frame, self._lookout.spot(frame), time.perf_counter() - started_s
 
-    def _track(
-        self, frame: Frame, spotted: list[Detection], detect_s: float, affordable_faces: float
-    ) -> _Work:
+    def _track(self, frame: Frame, spotted: Spotted, detect_s: float, affordable_faces: float) -> _Work:
         dictionary = self._roster.poll()
         started_s = time.perf_counter()
         if dictionary is not self._tracked_against:
