@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -30,6 +31,7 @@ def test_a_newcomer_is_enrolled_recognised_renamed_and_removed(launch, camera, o
     user.wait_for_names("ORL 5")
     user.wait(lambda: window.live.why.name.text() == "ORL 5")
     assert window.live.why.comparison.explanation.views
+    assert re.match(r"Similarity [01]\.\d\d; a name needs 0\.\d\d\.", window.live.why.reason.text())
 
     user.select_person("ORL 5")
     window.people.rename.trigger()
