@@ -1,6 +1,7 @@
 """An evaluation's figures as words and tables, for the terminal and the report alike."""
 
 from headturn.evaluation.findings import Figures
+from headturn.plurals import count_of
 
 Table = list[list[str]]  # the first row is the header
 
@@ -26,11 +27,8 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 def title(figures: Figures) -> str:
     counts = figures.get("counts", figures)
-    people, probes = counts["people"], counts["probes"]
-    return (
-        f"{figures['method']} on {figures['dataset']}: {people:,} {'person' if people == 1 else 'people'}, "
-        f"{probes:,} {'probe' if probes == 1 else 'probes'}"
-    )
+    people, probes = count_of(counts["people"], "person", "people"), count_of(counts["probes"], "probe")
+    return f"{figures['method']} on {figures['dataset']}: {people}, {probes}"
 
 
 def headlines(figures: Figures) -> dict[str, str]:

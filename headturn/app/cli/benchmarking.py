@@ -21,7 +21,7 @@ from headturn.app.cli.options import (
     settings_from,
 )
 from headturn.app.cli.terminal import say, say_json, show_progress
-from headturn.app.plurals import count_of
+from headturn.plurals import count_of
 
 if TYPE_CHECKING:
     from headturn.evaluation.bench import Benchmark

@@ -8,8 +8,8 @@ import typer
 
 from headturn.app.cli.options import GalleryOption
 from headturn.app.cli.terminal import say, show_progress, tell
-from headturn.app.plurals import count_of
 from headturn.errors import HeadturnError
+from headturn.plurals import count_of
 
 
 class Finding(NamedTuple):

@@ -16,10 +16,10 @@ from headturn.app.cli.options import (
     settings_from,
 )
 from headturn.app.cli.terminal import say, say_json, show_progress, tell
-from headturn.app.plurals import count_of
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.gallery.store import Gallery
+from headturn.plurals import count_of
 
 if TYPE_CHECKING:
     from headturn.pipeline.enrolment import Pick

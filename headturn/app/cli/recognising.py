@@ -21,8 +21,8 @@ from headturn.app.cli.options import (
     settings_from,
 )
 from headturn.app.cli.terminal import say, say_json, tell
-from headturn.app.plurals import count_of
 from headturn.errors import HeadturnError
+from headturn.plurals import count_of
 
 if TYPE_CHECKING:
     from headturn.pipeline.recogniser import Recogniser

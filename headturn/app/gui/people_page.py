@@ -13,7 +13,7 @@ from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, button, column, label, row, with_role
-from headturn.app.plurals import count_of
+from headturn.plurals import count_of
 
 
 class PeoplePage(QWidget):

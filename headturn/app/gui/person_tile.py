@@ -15,7 +15,7 @@ from headturn.app.gui.images import draw_rounded, to_qimage
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import colours
 from headturn.app.gui.widgets import plain_tooltip
-from headturn.app.plurals import count_of
+from headturn.plurals import count_of
 
 TILE = QSize(144, 182)
 GAP_PX, PADDING_PX, LINE_PX = 10, 8, 19

@@ -10,7 +10,7 @@ from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, RED, TEAL
 from headturn.app.gui.widgets import STRETCH, button, column, frame, label, plain_tooltip, row, table
-from headturn.app.plurals import count_of
+from headturn.plurals import count_of
 from headturn.sources.photo import load_photo
 
 LISTED_AHEAD = 100  # rows for ten thousand photos, made at once, would stall the window

@@ -7,8 +7,8 @@ from headturn.app.gui.enrol.head_view import HeadView
 from headturn.app.gui.state.draft import Sitter
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row
-from headturn.app.plurals import count_of
 from headturn.gallery.names import MAX_NAME_LENGTH
+from headturn.plurals import count_of
 
 FORM_PX = 356
 MOST_SUGGESTIONS = 8

@@ -9,7 +9,7 @@ from headturn.app.gui.overlay import UNKNOWN
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, TEAL, VIOLET
 from headturn.app.gui.widgets import STRETCH, column, frame, label, row, scrolled
-from headturn.app.plurals import count_of
+from headturn.plurals import count_of
 
 ANGLES = {"yaw": TEAL, "pitch": AMBER, "roll": VIOLET}
 MOST_NAMES = 4

@@ -9,13 +9,13 @@ from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.notices import Notice
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.tasks import Cancelled
-from headturn.app.plurals import count_of
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.models.store import Progress
 from headturn.pipeline.csv_files import CsvFile, Row
 from headturn.pipeline.enrolment import named_photos
 from headturn.pipeline.recogniser import Recogniser
+from headturn.plurals import count_of
 from headturn.sources.biwi_files import colour_files, sequence_folders
 from headturn.sources.photo import has_photo_suffix, load_photo
 

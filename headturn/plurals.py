@@ -1,4 +1,4 @@
-"""Counts in words, for the command line and the window."""
+"""Counts in words."""
 
 
 def count_of(number: int, one: str, many: str | None = None) -> str:
