@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from headturn.core.decision import Calibration
@@ -34,8 +36,9 @@ def test_the_presets_are_ordered(calibration):
 
 
 def test_a_face_that_resembles_everyone_needs_more(calibration):
+    in_a_room = math.tanh(calibration.room_cohorts[0])
     plain, shared_room = (
-        calibration.threshold(match_of(cohort=c), FACE, 0.005, video=False) for c in (0, 0.6)
+        calibration.threshold(match_of(cohort=c), FACE, 0.005, video=False) for c in (0, in_a_room)
     )
     assert shared_room > plain
 
