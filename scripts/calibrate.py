@@ -18,15 +18,15 @@ from headturn.core.decision import (
     CALIBRATED_TURNS_DEG,
     TINY_SIZE_PX,
     Calibration,
+    fisher_z,
     normal_quantile,
-    spread_out,
 )
 from headturn.core.dictionary import Dictionary
 from headturn.core.fitted import FOLDER
 from headturn.core.lattice import Cell
 from headturn.parallel import ordered_map
-from headturn.pipeline.crops import cut_crop, read_crop
-from headturn.pipeline.enrolment import SMALLEST_FACE_PX
+from headturn.pipeline.enrolment.crops import cut_crop, read_crop
+from headturn.pipeline.enrolment.portraits import SMALLEST_FACE_PX
 from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.pipeline.settings import DescriptorName
 from scripts.tuning_set import tuning_samples
@@ -51,7 +51,7 @@ class Trial(NamedTuple):
 def enrol(descriptor, finder, enrolled):
     crops = (cut_crop(sample.rgb, sample.face, []) for sample in enrolled)
     templates = np.concatenate(list(ordered_map(lambda c: descriptor.template(*read_crop(finder, c)), crops)))
-    return Dictionary(descriptor, templates, [sample.person for sample in enrolled], range(len(enrolled)))
+    return Dictionary.of_names(descriptor, templates, [sample.person for sample in enrolled])
 
 
 def probes_of(descriptor, samples, video=False):
@@ -64,8 +64,8 @@ def trials(dictionary, probes):
     def trial(probed):
         sample, probe = probed
         match = dictionary.match(probe, Cell.nearest(sample.face.pose))
-        strangers = [spread_out(c.similarity) for c in match.candidates if c.name != sample.person]
-        return Trial(sample.face.pose.turn_deg, spread_out(match.cohort), strangers, len(dictionary) - 1)
+        strangers = [fisher_z(c.similarity) for c in match.candidates if c.name != sample.person]
+        return Trial(sample.face.pose.turn_deg, fisher_z(match.cohort), strangers, len(dictionary) - 1)
 
     return list(ordered_map(trial, probes))
 

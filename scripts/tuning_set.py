@@ -7,7 +7,7 @@ from typing import NamedTuple
 from headturn.core.arrays import Image
 from headturn.core.face import Face
 from headturn.parallel import ordered_map
-from headturn.pipeline.enrolment import pick_face
+from headturn.pipeline.enrolment.portraits import pick_face
 from headturn.sources.photo import load_photo, photo_files
 
 DEMO_PEOPLE = {f"s{number}" for number in (5, 6, 10, 11, 12, 16, 18, 22, 26, 27, 34, 35, 40)}

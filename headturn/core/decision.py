@@ -3,12 +3,13 @@
 import json
 import math
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
 
-from headturn.core.dictionary import Match
+from headturn.core.dictionary import Candidate, Match
 from headturn.core.face import Face
 from headturn.core.fitted import FOLDER
 
@@ -21,11 +22,37 @@ ASSUMED_COHORT_SIZE = 6
 MARGIN, LOOKALIKE_MARGIN = 0.5, 2.0
 
 
+class Reason(Enum):
+    CLEAR = auto()  # named: alike enough, and nobody else is near
+    KEPT = auto()  # named by the track's earlier frames, though this view alone would not do
+    NOBODY_ENROLLED = auto()
+    NOT_ALIKE = auto()  # under the threshold
+    RIVAL = auto()  # alike enough, but so, nearly, is someone else
+    DISPUTED = auto()  # the chosen classifier and RLS_CR prefer different people
+    UNREADABLE = auto()  # too blurred, dark or hidden to compare
+    PENDING = auto()  # alike enough for a photo, but a track has to show it for a few frames
+    TAKEN = auto()  # another face in the picture is more like this person
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A name or none, with what it rests on."""
+
+    reason: Reason
+    candidate: Candidate | None = None  # whom the face was weighed against
+    threshold: float = 1.0  # the similarity that was needed
+    rival: Candidate | None = None  # the next most alike
+
+    @property
+    def named(self) -> Candidate | None:
+        return self.candidate if self.reason in (Reason.CLEAR, Reason.KEPT) else None
+
+
 @dataclass(frozen=True)
 class Calibration:
     """How alike strangers get under one descriptor, from scripts/calibrate.py.
 
-    On the scale of `spread_out`, the upper tail of their similarity is normal, and it rises once the
+    On the scale of `fisher_z`, the upper tail of their similarity is normal, and it rises once the
     cohort is more alike than usual. The lists hold a value for each of CALIBRATED_TURNS_DEG.
     """
 
@@ -35,38 +62,45 @@ class Calibration:
     usual_cohorts: list[float]  # the cohort's similarity among photos from all over
     room_cohorts: list[float]  # and when everyone shares a camera and a light
     tiny_surcharge: float
-    video_surcharge: float
     same_look: float  # two frames this alike show one person, even in the same light and pose
 
     @classmethod
     def of(cls, descriptor: str) -> "Calibration":
         return cls(**json.loads((FOLDER / "thresholds.json").read_bytes())[descriptor])
 
-    def threshold(self, match: Match, face: Face, rate: float, *, video: bool) -> float:
+    def threshold(self, match: Match, face: Face, rate: float) -> float:
         """What this share of strangers, seen like this face, reach against anyone in the gallery."""
         centre, usual, room = (
             float(np.interp(face.pose.turn_deg, CALIBRATED_TURNS_DEG, values))
             for values in (self.centres, self.usual_cohorts, self.room_cohorts)
         )
         trust = match.cohort_size / (match.cohort_size + ASSUMED_COHORT_SIZE)
-        lift = self.cohort_gain * max(trust * spread_out(match.cohort) + (1 - trust) * room - usual, 0)
+        lift = self.cohort_gain * max(trust * fisher_z(match.cohort) + (1 - trust) * room - usual, 0)
         tininess = max((SHARP_SIZE_PX - face.size_px) / (SHARP_SIZE_PX - TINY_SIZE_PX), 0)
         tail = centre + self.deviation * normal_quantile(rate / max(match.photo_count, 1))
-        return math.tanh(lift + tail + tininess * self.tiny_surcharge + video * self.video_surcharge)
+        return math.tanh(lift + tail + tininess * self.tiny_surcharge)
 
-    def decide(self, match: Match, face: Face, false_name_rate: float, *, video: bool) -> str | None:
-        """The best candidate's name, if a stranger would rarely do as well and no look-alike is close."""
-        if not match.candidates or match.disputed:
-            return None
+    def decide(self, match: Match, face: Face, false_name_rate: float) -> Decision:
+        """The best candidate is named if a stranger would rarely do as well and no look-alike is close."""
+        if not match.candidates:
+            return Decision(Reason.NOBODY_ENROLLED)
         best, *others = match.candidates
-        threshold = self.threshold(match, face, false_name_rate, video=video)
-        rival = max((other.similarity for other in others), default=-1.0)
-        margin = self.deviation * (LOOKALIKE_MARGIN if rival >= threshold else MARGIN)
-        is_clear = spread_out(best.similarity) - spread_out(rival) >= margin
-        return best.name if best.similarity >= threshold and is_clear else None
+        threshold = self.threshold(match, face, false_name_rate)
+        rival = max(others, key=lambda other: other.similarity, default=None)
+        if best.similarity < threshold:
+            reason = Reason.NOT_ALIKE
+        elif rival and self._is_close(best, rival, threshold):
+            reason = Reason.RIVAL
+        else:
+            reason = Reason.DISPUTED if match.disputed else Reason.CLEAR
+        return Decision(reason, best, threshold, rival)
+
+    def _is_close(self, best: Candidate, rival: Candidate, threshold: float) -> bool:
+        margin = self.deviation * (LOOKALIKE_MARGIN if rival.similarity >= threshold else MARGIN)
+        return fisher_z(best.similarity) - fisher_z(rival.similarity) < margin
 
 
-def spread_out(similarity: float) -> float:
+def fisher_z(similarity: float) -> float:
     """Fisher's transform, which keeps cosines from crowding together below 1."""
     return math.atanh(min(max(similarity, -0.999), 0.999))
 

@@ -16,8 +16,15 @@ SHORTLIST = 5
 BlockClassifier = Callable[[Floats, Floats], Floats]
 
 
-class Candidate(NamedTuple):
+class EnrolledPhoto(NamedTuple):
+    id: int
+    person_id: int
     name: str
+
+
+class Candidate(NamedTuple):
+    person_id: int
+    name: str  # only for showing: it can change, and pass to someone else
     photo_id: int  # the photo of theirs that is most like the probe
     residual: float  # the classifier's; it ranks people, but its scale moves with the gallery
     similarity: float  # the cosine, taking each part from its nearest atom
@@ -28,9 +35,7 @@ class Match:
     candidates: list[Candidate]  # by residual, best first
     error: float  # the representation error
     photo_count: int  # how many chances a stranger had to resemble someone
-    cohort: float = (
-        0.0  # the mean similarity to everyone but the best: it rises with a shared camera or light
-    )
+    cohort: float = 0.0  # the mean similarity to all but the best: it rises with a shared camera or light
     cohort_size: int = 0
     block: Floats | None = None  # the candidates' atoms, kept only for another classifier to rank
     disputed: bool = False  # that classifier and RLS_CR disagree on who is best
@@ -39,17 +44,20 @@ class Match:
 class Dictionary:
     """Read-only, so threads share it. A changed gallery makes a new one."""
 
-    def __init__(
-        self, descriptor: Descriptor, templates: Templates, names: Sequence[str], photo_ids: Sequence[int]
-    ) -> None:
+    def __init__(self, descriptor: Descriptor, templates: Templates, photos: Sequence[EnrolledPhoto]) -> None:
         self.descriptor = descriptor
         self.templates = templates
-        self.names = names
-        self.photo_ids = photo_ids
-        numbers: dict[str, int] = {}
-        self._owners = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
-        self._people = len(numbers)
-        self._most_photos = int(np.bincount(self._owners, minlength=1).max())
+        self.photos = photos
+        self._owners = np.array([photo.person_id for photo in photos], int)
+        photo_counts = np.unique(self._owners, return_counts=True)[1]
+        self._people, self._most_photos = len(photo_counts), int(photo_counts.max(initial=0))
+
+    @classmethod
+    def of_names(cls, descriptor: Descriptor, templates: Templates, names: Sequence[str]) -> "Dictionary":
+        """For people who are in no gallery. Each name gets an id."""
+        ids: dict[str, int] = {}
+        photos = [EnrolledPhoto(row, ids.setdefault(name, len(ids)), name) for row, name in enumerate(names)]
+        return cls(descriptor, templates, photos)
 
     def __len__(self) -> int:
         return len(self.templates)
@@ -71,10 +79,9 @@ class Dictionary:
         similarities = cosines.max(axis=1).sum(axis=1)
         order = np.lexsort((-similarities, residuals))
         candidates = [
-            Candidate(
-                self.names[rows[i]], self.photo_ids[rows[i]], float(residuals[i]), float(similarities[i])
-            )
+            Candidate(photo.person_id, photo.name, photo.id, float(residuals[i]), float(similarities[i]))
             for i in order
+            for photo in [self.photos[rows[i]]]
         ]
         others = scores[self._owners != self._owners[rows[order[0]]]]
         cohort = float(others.sum()) / max(len(others), 1)
@@ -99,5 +106,5 @@ def rank_again(match: Match, classifier: BlockClassifier, probes: Floats) -> Mat
     residuals = classifier(match.block, probes)
     candidates = [c._replace(residual=float(r)) for c, r in zip(match.candidates, residuals, strict=True)]
     candidates.sort(key=lambda candidate: candidate.residual)
-    disputed = candidates[0].name != match.candidates[0].name
+    disputed = candidates[0].person_id != match.candidates[0].person_id
     return replace(match, candidates=candidates, block=None, disputed=disputed)

@@ -21,15 +21,15 @@ class Head:
 def build_head(photo: Image, landmarks: Floats) -> Head:
     """x and y come from the person's landmarks, depth from the generic head, texture from the photo."""
     generic = fitted("head")
-    placing = fit_rigidly(generic_face(), landmarks)
-    own = placing.undo(landmarks)
+    fit = fit_rigidly(generic_face(), landmarks)
+    own = fit.undo(landmarks)
     rings = generic["vertices"][len(own) :].reshape(-1, len(generic["outline"]), 3)
     rings = rings + (own - generic_face())[generic["outline"]]
     vertices = np.vstack([own, *rings])
-    texture_xy = placing.apply(vertices)[:, :2]
+    texture_xy = fit.apply(vertices)[:, :2]
     vertices[:, 2] = generic["vertices"][:, 2]
 
-    yaw_sine = -placing.rotation[2, 0]
+    yaw_sine = -fit.rotation[2, 0]
     if abs(yaw_sine) > MIRROR_FROM_YAW_SINE:
         twins = generic["twins"]
         far = generic["vertices"][:, 0] * yaw_sine < 0

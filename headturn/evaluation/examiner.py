@@ -18,8 +18,8 @@ from headturn.errors import HeadturnError
 from headturn.evaluation.outcomes import NO_FACE, Answer, Shot
 from headturn.models.store import Progress
 from headturn.parallel import ordered_map
-from headturn.pipeline.enrolment import make_portrait, pick_face
-from headturn.pipeline.finding import FaceFinder
+from headturn.pipeline.enrolment.portraits import make_portrait, pick_face
+from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.matching import Matcher, pose_of
 from headturn.pipeline.results import FaceResult
 from headturn.sources.photo import load_photo
@@ -60,8 +60,8 @@ class Examiner:
 
         def answer(item: tuple[Path, Described]) -> tuple[Path, Answer]:
             path, (face, pose, probe) = item
-            name, match = self.matcher.verdict(dictionary, probe, face)
-            return path, Answer.of(FaceResult(name, pose, face, match))
+            decision, match = self.matcher.verdict(dictionary, probe, face)
+            return path, Answer.of(FaceResult(decision, pose, face, match))
 
         answers = dict(ordered_map(answer, found))
         return [answers.get(shot.path, NO_FACE) for shot in probes]
@@ -71,7 +71,7 @@ class Examiner:
         descriptor = self.matcher.descriptor
         usable = [(shot.person, made.template) for shot in enrolled if (made := self.enrolments[shot.path])]
         templates = np.concatenate([np.empty(0, descriptor.template_type), *(t for _, t in usable)])
-        return Dictionary(descriptor, templates, [person for person, _ in usable], range(len(usable)))
+        return Dictionary.of_names(descriptor, templates, [person for person, _ in usable])
 
     def _enrol(self, path: Path, rgb: Image) -> Enrolment | None:
         try:

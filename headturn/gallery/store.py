@@ -72,6 +72,21 @@ class Gallery:
         with self._database.reading() as db:
             return int(db.execute("SELECT total(number) FROM revision").fetchone()[0])
 
+    def listing(self) -> list[tuple[int, int, str, bytes]]:
+        """(photo id, person id, name, the crop's SHA-256) for every photo."""
+        query = "SELECT photos.id, person_id, name, sha256 FROM photos JOIN people ON people.id = person_id"
+        with self._database.reading() as db:
+            return db.execute(query).fetchall()
+
+    def stamp(self) -> tuple[int, ...]:
+        """Changes with `revision`, and also when another file takes the gallery's place."""
+        revision = self.revision()
+        try:
+            file = self.path.stat()
+        except OSError:
+            return (revision,)
+        return revision, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
+
     def add(self, name: str, photos: Sequence[NewPhoto]) -> Person:
         """Enrol a person, or give more photos to one who is enrolled already."""
         name = clean_name(name)

@@ -23,7 +23,7 @@ FRAME_WH = (640, 480)
 ZOOM = 3.2
 
 
-class Shot(NamedTuple):
+class DemoPhoto(NamedTuple):
     photo: Path
     name: str | None  # None for a stranger
 
@@ -45,13 +45,13 @@ class DemoSource(Source):
     def __init__(self, frames_per_photo: int = 18, progress: Progress | None = None) -> None:
         self._frames_per_photo = frames_per_photo
         self.enrolled: list[tuple[str, Path]] = []
-        self.shots: list[Shot] = []
+        self.photos_played: list[DemoPhoto] = []
         for number, photos in orl_photos(progress).items():
             name = None if number in STRANGERS else f"ORL {number}"
             if name:
                 self.enrolled.append((name, photos[0]))
-            self.shots += [Shot(photo, name) for photo in (photos[1:] if name else photos)]
-        super().__init__("Demo", len(self.shots) * frames_per_photo)
+            self.photos_played += [DemoPhoto(photo, name) for photo in (photos[1:] if name else photos)]
+        super().__init__("Demo", len(self.photos_played) * frames_per_photo)
 
     def enrol_into(self, recogniser: Recogniser) -> None:
         for outcome in recogniser.enrol_many(self.enrolled):
@@ -59,28 +59,28 @@ class DemoSource(Source):
                 raise outcome
 
     def frames(self, start: int = 0) -> Generator[Frame, None, None]:
-        for number in range(start, len(self.shots) * self._frames_per_photo):
+        for number in range(start, len(self.photos_played) * self._frames_per_photo):
             if self.closed.is_set():
                 return
-            photo = load_photo(self.shots[number // self._frames_per_photo].photo)
+            photo = load_photo(self.photos_played[number // self._frames_per_photo].photo)
             time_s = number / NOMINAL_FPS
             height, width = photo.shape[:2]
-            placing = cv2.getRotationMatrix2D((width / 2, height / 2), 4 * math.sin(0.9 * time_s), ZOOM)
-            placing[:, 2] += (
+            to_frame = cv2.getRotationMatrix2D((width / 2, height / 2), 4 * math.sin(0.9 * time_s), ZOOM)
+            to_frame[:, 2] += (
                 (FRAME_WH[0] - width) / 2 + 60 * math.sin(0.6 * time_s),
                 (FRAME_WH[1] - height) / 2,
             )
-            rgb = cv2.warpAffine(photo, placing, FRAME_WH, borderValue=(44, 44, 44))
+            rgb = cv2.warpAffine(photo, to_frame, FRAME_WH, borderValue=(44, 44, 44))
             yield Frame(number, time_s, np.asarray(rgb, np.uint8))
 
     def tally(self, results: Iterable[FrameResult]) -> Tally:
-        called: list[list[str | None]] = [[None] for _ in self.shots]
+        called: list[list[str | None]] = [[None] for _ in self.photos_played]
         for result in results:
             called[result.frame.number // self._frames_per_photo] += [face.name for face in result.faces]
         tally = Tally()
-        for shot, names in zip(self.shots, called, strict=True):
-            misnamed = bool(set(names) - {None, shot.name})
-            if shot.name is None:
+        for played, names in zip(self.photos_played, called, strict=True):
+            misnamed = bool(set(names) - {None, played.name})
+            if played.name is None:
                 tally.strangers += 1
                 tally.strangers_named += misnamed
             elif misnamed:

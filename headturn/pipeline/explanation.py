@@ -24,7 +24,7 @@ def explain(
     descriptor: Descriptor, rgb: Image, face: Face, best: Head | None, threshold: float
 ) -> Explanation:
     cell = Cell.nearest(face.pose)
-    probe_rgb = warp(rgb, descriptor.placing(face.landmarks, cell[:2]), descriptor.size)
+    probe_rgb = warp(rgb, descriptor.alignment(face.landmarks, cell[:2]), descriptor.size)
     if best is None:
         return Explanation(probe_rgb, None, {}, threshold)
     turns = descriptor.turns_behind(cell)

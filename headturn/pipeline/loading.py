@@ -14,7 +14,7 @@ from headturn.models.detectors import BlazeFace, YuNet
 from headturn.models.landmarks import Landmarker
 from headturn.models.sface import SFace
 from headturn.models.store import BLAZEFACE, LANDMARKS, SFACE, YUNET, ModelUnavailable, Progress, model_path
-from headturn.pipeline.finding import FaceFinder
+from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.settings import DescriptorName
 
 logger = logging.getLogger(__name__)

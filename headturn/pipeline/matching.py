@@ -2,7 +2,7 @@
 
 from headturn.core.arrays import Floats, Image
 from headturn.core.camera import Intrinsics
-from headturn.core.decision import Calibration
+from headturn.core.decision import Calibration, Decision
 from headturn.core.descriptors.base import Descriptor
 from headturn.core.dictionary import BlockClassifier, Dictionary, Match, rank_again
 from headturn.core.face import Face
@@ -36,21 +36,21 @@ class Matcher:
         """The match in the order of the chosen classifier."""
         return rank_again(match, self._classifier, recent_probes) if self._classifier else match
 
-    def decide(self, match: Match, face: Face, *, video: bool) -> str | None:
-        return self.calibration.decide(match, face, self.false_name_rate, video=video)
+    def decide(self, match: Match, face: Face) -> Decision:
+        return self.calibration.decide(match, face, self.false_name_rate)
 
     def recognise(
         self, dictionary: Dictionary, rgb: Image, face: Face, camera: Intrinsics | None = None
     ) -> FaceResult:
         """One face of a photo, on its own."""
         probe = self.descriptor.probe(rgb, face, video=False)
-        name, match = self.verdict(dictionary, probe, face)
-        return FaceResult(name, pose_of(face, rgb, camera), face, match)
+        decision, match = self.verdict(dictionary, probe, face)
+        return FaceResult(decision, pose_of(face, rgb, camera), face, match)
 
-    def verdict(self, dictionary: Dictionary, probe: Floats, face: Face) -> tuple[str | None, Match]:
-        """The name, if any, for a photo's probe."""
+    def verdict(self, dictionary: Dictionary, probe: Floats, face: Face) -> tuple[Decision, Match]:
+        """The decision on a photo's probe."""
         match = self.ranked(self.match(dictionary, probe, face), probe[None])
-        return self.decide(match, face, video=False), match
+        return self.decide(match, face), match
 
 
 def pose_of(face: Face, rgb: Image, camera: Intrinsics | None) -> Pose:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from headturn.core.arrays import Image
 from headturn.core.dictionary import Dictionary
@@ -20,19 +19,20 @@ from headturn.gallery.archive import export_gallery, import_gallery
 from headturn.gallery.records import Counts, Person
 from headturn.gallery.store import Gallery
 from headturn.models.store import Progress
-from headturn.parallel import ordered_map
-from headturn.pipeline.crops import read_crop
-from headturn.pipeline.enrolment import Photo, Pick, Portrait, as_rgb, checked_crop, make_portrait
+from headturn.parallel import ordered_map, shared_workers
+from headturn.pipeline.enrolment.crops import read_crop
+from headturn.pipeline.enrolment.enroller import Enrolled, Enroller
+from headturn.pipeline.enrolment.portraits import Photo, Pick, Portrait, as_rgb, checked_crop, make_portrait
 from headturn.pipeline.explanation import Explanation, explain
 from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.pipeline.matching import Matcher
-from headturn.pipeline.registrar import Enrolled, Registrar
 from headturn.pipeline.results import FaceResult, FrameResult
-from headturn.pipeline.roster import Roster
 from headturn.pipeline.settings import Settings
+from headturn.pipeline.template_index import TemplateIndex
 from headturn.pipeline.video import VideoRun, frame_by_frame
 from headturn.sources.frame import Frame
 from headturn.sources.opening import open_source
+from headturn.sources.photo import checked_rgb
 from headturn.sources.source import Source, paced
 
 
@@ -58,12 +58,9 @@ class Recogniser:
                 "pixels" if self.settings.paper else self.settings.descriptor, progress
             )
             self.matcher = Matcher(self.descriptor, self.settings)
-            self._roster = Roster(self.gallery, self.finder, self.descriptor)
-            self._registrar = Registrar(self.gallery, self.finder, self.matcher, self._roster)
-            # Work is spread over faces and frames, and these libraries' own threads would fight with that.
-            opened.enter_context(threadpool_limits(1, "blas"))
-            opened.callback(cv2.setNumThreads, cv2.getNumThreads())
-            cv2.setNumThreads(1)
+            self._index = TemplateIndex(self.gallery, self.finder, self.descriptor)
+            self._enroller = Enroller(self.gallery, self.finder, self.matcher, self._index)
+            opened.enter_context(shared_workers())
             self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
@@ -73,11 +70,12 @@ class Recogniser:
         self.close()
 
     def close(self) -> None:
+        """Let go of the gallery and the worker threads."""
         self._opened.close()
 
     def refresh(self, progress: Progress | None = None) -> Dictionary:
         """Catch up with the gallery now, rebuilding what is stale. Other methods do so by themselves."""
-        return self._roster.refresh(progress or self._progress)
+        return self._index.refresh(progress or self._progress)
 
     def portrait(self, photo: Photo, pick: Pick = None) -> Portrait:
         """The face that `enrol` would save, to look at first."""
@@ -95,25 +93,31 @@ class Recogniser:
     ) -> Generator[Enrolled | HeadturnError, None, None]:
         """Enrol (name, photo) pairs, by default on all cores. Each gives its result, or its error."""
         self.refresh()
-        return self._registrar.enrol(photos, pick, threads)
+        return self._enroller.enrol(photos, pick, threads)
 
     def people(self) -> list[Person]:
+        """Everyone who is enrolled, in order of name."""
         return self.gallery.people()
 
     def rename(self, old: str, new: str) -> Person:
+        """Change someone's name. A name that is taken is refused."""
         person = self.gallery.rename(old, new)
         self.refresh()
         return person
 
     def remove(self, name: str) -> Person:
+        """Erase someone and all their photos, for good."""
         person = self.gallery.remove(name)
         self.refresh()
         return person
 
     def export_people(self, file: str | Path, progress: Progress | None = None) -> Counts:
+        """Write everyone's name and face crops to a file."""
         return export_gallery(self.gallery, Path(file), _counting("Exporting", progress))
 
     def import_people(self, file: str | Path, progress: Progress | None = None) -> Counts:
+        """Add the people of an export: all of them or, if one photo will not do, none."""
+
         def check(crop: bytes) -> None:
             checked_crop(self.finder, crop)
 
@@ -160,9 +164,10 @@ class Recogniser:
     ) -> Generator[FrameResult, None, None]:
         """Recognise consecutive frames from anywhere. `live` takes one at a time, for the least lag."""
         self.refresh()
+        frames = (replace(frame, rgb=checked_rgb(frame.rgb)) for frame in frames)
         if not tracking:
-            return frame_by_frame(self.finder, self.matcher, self._roster, frames, live=live)
-        run = VideoRun(self.finder, self.matcher, self._roster, fast=fast)
+            return frame_by_frame(self.finder, self.matcher, self._index, frames, live=live)
+        run = VideoRun(self.finder, self.matcher, self._index, fast=fast)
         return run.live(frames) if live else run.flat_out(frames)
 
     def warm_up(self) -> None:
@@ -181,12 +186,9 @@ class Recogniser:
 
     def explain(self, rgb: Image, result: FaceResult) -> Explanation:
         """Pictures of what a face in this photo or frame was compared with."""
-        match, matcher = result.match, self.matcher
+        match = result.match
         head = self.head_of(match.candidates[0].photo_id) if match.candidates else None
-        threshold = matcher.calibration.threshold(
-            match, result.face, matcher.false_name_rate, video=result.track is not None
-        )
-        return explain(self.descriptor, rgb, result.face, head, threshold)
+        return explain(self.descriptor, rgb, result.face, head, result.decision.threshold)
 
 
 def _counting(task: str, progress: Progress | None) -> Callable[[int, int], None] | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from headturn.core.decision import Decision
 from headturn.core.depth import DepthReading
 from headturn.core.dictionary import Match
 from headturn.core.face import Box, Face
@@ -17,7 +18,7 @@ from headturn.sources.source import Source
 
 @dataclass(frozen=True, eq=False)
 class FaceResult:
-    name: str | None  # the decision; None is unknown
+    decision: Decision
     pose: Pose  # in the camera's axes
     face: Face = field(repr=False)
     match: Match = field(repr=False)
@@ -25,12 +26,23 @@ class FaceResult:
     depth: DepthReading | None = None
 
     @property
+    def name(self) -> str | None:
+        """None is unknown."""
+        return self.decision.named.name if self.decision.named else None
+
+    @property
+    def person_id(self) -> int | None:
+        """The named person's id in the gallery. Unlike the name, it never changes or passes on."""
+        return self.decision.named.person_id if self.decision.named else None
+
+    @property
     def box(self) -> Box:
         return self.face.box
 
     @property
     def cell(self) -> Cell:
-        return Cell.nearest(self.pose)
+        """Whose block was matched. It follows how the face looks, which off the centre is not `pose`."""
+        return Cell.nearest(self.face.pose)
 
     @property
     def best(self) -> str | None:

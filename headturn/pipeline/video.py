@@ -9,17 +9,18 @@ from functools import partial
 from itertools import chain, count
 
 from headturn.core.arrays import Floats
+from headturn.core.decision import Decision
 from headturn.core.depth import measure_depth
 from headturn.core.dictionary import Dictionary, Match
 from headturn.parallel import core_count, ordered_map, read_ahead
-from headturn.pipeline.evidence import Evidence
-from headturn.pipeline.finding import FaceFinder
-from headturn.pipeline.lookout import Lookout, Spotted
+from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.matching import Matcher, pose_of
 from headturn.pipeline.results import FaceResult, FrameResult
-from headturn.pipeline.roster import Roster
-from headturn.pipeline.skipping import Skipper
-from headturn.pipeline.tracking import Track, Tracker
+from headturn.pipeline.template_index import TemplateIndex
+from headturn.pipeline.tracks.evidence import Evidence
+from headturn.pipeline.tracks.scheduler import DetectionScheduler, Spotted
+from headturn.pipeline.tracks.skipping import Skipper
+from headturn.pipeline.tracks.tracker import Track, Tracker
 from headturn.sources.frame import Frame
 
 LIVE_DESCRIBING_BUDGET_S = 0.012  # of a 30 FPS frame; tracking and drawing need the rest
@@ -41,13 +42,17 @@ class _Work:
 
 
 class VideoRun:
-    def __init__(self, finder: FaceFinder, matcher: Matcher, roster: Roster, *, fast: bool) -> None:
-        self._matcher, self._roster, self._fast = matcher, roster, fast
-        self._lookout, self._tracker, self._skipper = Lookout(finder, fast=fast), Tracker(finder), Skipper()
-        self._tracked_against = self._judged_against = roster.dictionary
+    def __init__(self, finder: FaceFinder, matcher: Matcher, index: TemplateIndex, *, fast: bool) -> None:
+        self._matcher, self._index, self._fast = matcher, index, fast
+        self._scheduler, self._tracker, self._skipper = (
+            DetectionScheduler(finder, fast=fast),
+            Tracker(finder),
+            Skipper(),
+        )
+        self._tracked_against = self._judged_against = index.dictionary
         self._face_count = 0
         self._evidence: dict[int, Evidence] = {}
-        self._verdicts: dict[int, tuple[str | None, Match]] = {}
+        self._verdicts: dict[int, tuple[Decision, Match]] = {}
 
     def flat_out(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:
         """Several frames at a time. The results are those of a run on one thread."""
@@ -66,7 +71,7 @@ class VideoRun:
         for frame in frames:
             affordable = max(1.0, LIVE_DESCRIBING_BUDGET_S * core_count() / face_s) if face_s else math.inf
             work = self._track(*self._spot(frame), affordable)
-            self._describe(work, threads=min(max(len(work.due), 1), core_count()))
+            self._describe(work, threads=None if len(work.due) > 1 else 1)
             if work.due:
                 face_s += 0.1 * (
                     (work.seconds["describe"] + work.seconds["classify"]) / len(work.due) - face_s
@@ -75,17 +80,17 @@ class VideoRun:
 
     def _spot(self, frame: Frame) -> tuple[Frame, Spotted, float]:
         started_s = time.perf_counter()
-        return frame, self._lookout.spot(frame), time.perf_counter() - started_s
+        return frame, self._scheduler.spot(frame), time.perf_counter() - started_s
 
     def _track(self, frame: Frame, spotted: Spotted, detect_s: float, affordable_faces: float) -> _Work:
-        dictionary = self._roster.poll()
+        dictionary = self._index.poll()
         started_s = time.perf_counter()
         if dictionary is not self._tracked_against:
             self._tracked_against, self._skipper = dictionary, Skipper()
-        thrifty = self._fast or self._face_count > affordable_faces
-        tracks = self._tracker.step(frame.rgb, frame.time_s, spotted, may_rest=thrifty)
+        may_skip = self._fast or self._face_count > affordable_faces
+        tracks = self._tracker.step(frame.rgb, frame.time_s, spotted, may_rest=may_skip)
         self._face_count = len(tracks)
-        due = self._skipper.due(tracks, frame.time_s, may_skip=thrifty)
+        due = self._skipper.due(tracks, frame.time_s, may_skip=may_skip)
         seconds = {
             "detect": detect_s,
             "track": time.perf_counter() - started_s,
@@ -94,7 +99,7 @@ class VideoRun:
         }
         return _Work(frame, dictionary, tracks, due, self._tracker.alive(), seconds)
 
-    def _describe(self, work: _Work, threads: int) -> _Work:
+    def _describe(self, work: _Work, threads: int | None) -> _Work:
         def describe(track: Track) -> tuple[float, float]:
             started_s = time.perf_counter()
             probe = self._matcher.descriptor.probe(work.frame.rgb, track.face, video=True)
@@ -111,40 +116,39 @@ class VideoRun:
         started_s = time.perf_counter()
         if work.dictionary is not self._judged_against:
             self._judged_against = work.dictionary
-            for evidence in self._evidence.values():
-                evidence.keep_only(work.dictionary.names)
+            self._evidence.clear()  # an id may now be someone else's, so every name is earned again
         for gone in self._evidence.keys() - work.alive:
             del self._evidence[gone], self._verdicts[gone]
         for track in work.due:
             self._verdicts[track.id] = self._weigh(track, *work.described[track.id], work.frame.time_s)
         frame, faces = work.frame, []
         for track in work.tracks:
-            name, match = self._verdicts[track.id]
+            decision, match = self._verdicts[track.id]
             pose = pose_of(track.face, frame.rgb, frame.intrinsics)
-            faces.append(_with_depth(FaceResult(name, pose, track.face, match, track.id), frame))
+            faces.append(_with_depth(FaceResult(decision, pose, track.face, match, track.id), frame))
         finished_s = time.perf_counter()
         seconds = work.seconds | {"decide": finished_s - started_s}
         return FrameResult(frame, faces, finished_s - frame.arrived_s, seconds)
 
-    def _weigh(self, track: Track, probe: Floats, match: Match, time_s: float) -> tuple[str | None, Match]:
+    def _weigh(self, track: Track, probe: Floats, match: Match, time_s: float) -> tuple[Decision, Match]:
         matcher = self._matcher
         if track.id not in self._evidence:
             self._evidence[track.id] = Evidence(matcher.calibration, matcher.false_name_rate)
         evidence = self._evidence[track.id]
         if matcher.settings.paper:
             match = matcher.ranked(match, probe[None])
-            return matcher.decide(match, track.face, video=True), match
+            return matcher.decide(match, track.face), match
         match = matcher.ranked(match, evidence.follow(probe, track.steady))
-        return evidence.name(match, track.face, time_s), match
+        return evidence.decide(match, track.face, time_s), match
 
 
 def frame_by_frame(
-    finder: FaceFinder, matcher: Matcher, roster: Roster, frames: Iterable[Frame], *, live: bool
+    finder: FaceFinder, matcher: Matcher, index: TemplateIndex, frames: Iterable[Frame], *, live: bool
 ) -> Generator[FrameResult, None, None]:
     """No tracking: each frame is treated as a photo, and each face in it as a new track."""
 
     def recognise(frame: Frame) -> tuple[Frame, list[FaceResult]]:
-        dictionary = roster.poll()
+        dictionary = index.poll()
         faces = [
             matcher.recognise(dictionary, frame.rgb, face, frame.intrinsics)
             for face in finder.find(frame.rgb)

@@ -17,7 +17,7 @@ from headturn.sources.frame import TruePose
 _COLOUR_FILE = re.compile(r"frame_(\d+)_rgb\.(png|jpe?g)", re.I)
 
 
-class Calibration(NamedTuple):
+class CameraCalibration(NamedTuple):
     """A camera, in whose frame a point p of the depth camera's is R p + T."""
 
     camera: Intrinsics
@@ -44,7 +44,7 @@ def sequence_folders(root: Path) -> list[Path]:
     return []
 
 
-def read_calibration(path: Path) -> Calibration | None:
+def read_calibration(path: Path) -> CameraCalibration | None:
     """`rgb.cal` or `depth.cal`; None if the file is missing."""
     numbers = _read_numbers(path, count=27)  # K, 4 distortion values (all 0 in Biwi), R, T, the image's size
     if numbers is None:
@@ -53,10 +53,10 @@ def read_calibration(path: Path) -> Calibration | None:
     if focal_px <= 0:
         raise HeadturnError(f"{path} does not start with a focal length; restore it from the data set.")
     camera = Intrinsics(focal_px, (centre_x, centre_y))
-    return Calibration(camera, _rotation(numbers[13:22], path), numbers[22:25])
+    return CameraCalibration(camera, _rotation(numbers[13:22], path), numbers[22:25])
 
 
-def read_pose(path: Path, colour: Calibration | None) -> TruePose | None:
+def read_pose(path: Path, colour: CameraCalibration | None) -> TruePose | None:
     """A pose file, moved into the colour camera's frame if that is known; None if the file is missing."""
     numbers = _read_numbers(path, count=12)
     if numbers is None:

@@ -52,6 +52,16 @@ def load_photo(path: Path | str | BinaryIO) -> Image:
     raise HeadturnError(f"{name} {problem}.")
 
 
+def checked_rgb(image: Image) -> Image:
+    """A caller's own array, contiguous, if it is what `load_photo` would give."""
+    image = np.asarray(image)
+    if image.dtype != np.uint8 or image.shape[2:] != (3,) or not image.size:
+        raise HeadturnError(
+            f"An image must be (height, width, 3) RGB bytes, not {image.shape} {image.dtype}."
+        )
+    return np.ascontiguousarray(image)
+
+
 def _as_rgb(photo: PIL.Image.Image) -> PIL.Image.Image:
     if photo.mode.startswith(("I", "F")):
         # Pillow would clip these deep greys to white instead of scaling them.

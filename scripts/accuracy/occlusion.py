@@ -6,7 +6,7 @@ import PIL.Image
 
 from headturn.core.face import CHIN, LEFT_CHEEK, LEFT_EYE, NOSE_TIP, RIGHT_CHEEK
 from headturn.parallel import ordered_map
-from headturn.pipeline.enrolment import pick_face
+from headturn.pipeline.enrolment.portraits import pick_face
 from headturn.sources.photo import load_photo
 
 NOSE_BRIDGE = 195

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from headturn.core.decision import Calibration
+from headturn.core.decision import Calibration, Reason
 from headturn.core.dictionary import Candidate, Match
 from headturn.core.face import Face
 from headturn.core.pose import generic_face
@@ -17,32 +17,28 @@ def calibration(request):
 
 
 def match_of(*similarities, people=100, cohort=0.0):
-    candidates = [Candidate(f"person {i}", i, i, value) for i, value in enumerate(similarities)]
+    candidates = [Candidate(i, f"person {i}", i, i, value) for i, value in enumerate(similarities)]
     return Match(candidates, 0.5, people, cohort, people - 1)
 
 
 def test_a_larger_gallery_asks_for_more(calibration):
-    thresholds = [
-        calibration.threshold(match_of(people=n), FACE, 0.005, video=False) for n in (100, 1000, 10_000)
-    ]
+    thresholds = [calibration.threshold(match_of(people=n), FACE, 0.005) for n in (100, 1000, 10_000)]
     assert thresholds[0] < thresholds[1] < thresholds[2] < 1
 
 
 def test_the_presets_are_ordered(calibration):
     strict, balanced, lenient = (
-        calibration.threshold(match_of(), FACE, rate, video=False) for rate in FALSE_NAME_RATES.values()
+        calibration.threshold(match_of(), FACE, rate) for rate in FALSE_NAME_RATES.values()
     )
     assert strict > balanced > lenient
 
 
 def test_a_face_that_resembles_everyone_needs_more(calibration):
     in_a_room = math.tanh(calibration.room_cohorts[0])
-    plain, shared_room = (
-        calibration.threshold(match_of(cohort=c), FACE, 0.005, video=False) for c in (0, in_a_room)
-    )
+    plain, shared_room = (calibration.threshold(match_of(cohort=c), FACE, 0.005) for c in (0, in_a_room))
     assert shared_room > plain
 
 
 def test_two_near_equals_give_no_name(calibration):
-    assert calibration.decide(match_of(0.98, 0.1), FACE, 0.005, video=False) == "person 0"
-    assert calibration.decide(match_of(0.98, 0.979), FACE, 0.005, video=False) is None
+    assert calibration.decide(match_of(0.98, 0.1), FACE, 0.005).named.person_id == 0
+    assert calibration.decide(match_of(0.98, 0.979), FACE, 0.005).reason is Reason.RIVAL

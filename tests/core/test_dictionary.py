@@ -14,7 +14,7 @@ def dictionary(request, finder, orl):
     descriptor = load_descriptor(request.param)
     photos = [load_photo(orl[person][0]) for person in ENROLLED]
     templates = np.concatenate([descriptor.template(rgb, finder.find(rgb)[0]) for rgb in photos])
-    return Dictionary(descriptor, templates, [name_of(person) for person in ENROLLED], ENROLLED)
+    return Dictionary.of_names(descriptor, templates, [name_of(person) for person in ENROLLED])
 
 
 def probe_of(dictionary, finder, photo):
@@ -40,7 +40,7 @@ def test_the_exact_solve_is_the_papers_formula_on_each_part(dictionary, finder, 
     parts = zip(np.split(block, descriptor.parts, axis=2), np.split(scaled, descriptor.parts), strict=True)
     expected = 1 / np.mean([1 / papers_residuals(atoms, y, ridge) for atoms, y in parts], axis=0)
     found = {c.name: c.residual for c in dictionary.match(probe, cell, exact=True).candidates}
-    assert [found[name] for name in dictionary.names] == pytest.approx(expected, rel=2e-3)
+    assert [found[photo.name] for photo in dictionary.photos] == pytest.approx(expected, rel=2e-3)
 
 
 def test_the_shortlist_names_the_same_people_as_the_exact_solve(dictionary, finder, orl):

@@ -13,7 +13,7 @@ from headturn.models.landmarks import Landmarker
 from headturn.models.runtime import openvino_core
 from headturn.models.sface import SFace
 from headturn.models.store import BLAZEFACE, LANDMARKS, SFACE, model_path
-from headturn.pipeline.finding import FaceFinder
+from headturn.pipeline.faces.finder import FaceFinder
 from headturn.sources.photo import load_photo
 from tests.recordings import scene
 

@@ -8,8 +8,8 @@ from headturn import HeadturnError, Recogniser, Settings
 from headturn.core.rotation import Pose
 from headturn.gallery.records import NewPhoto
 from headturn.gallery.store import Gallery
-from headturn.pipeline import loading, roster
-from headturn.pipeline.enrolment import advice
+from headturn.pipeline import loading, template_index
+from headturn.pipeline.enrolment.portraits import advice
 from headturn.sources.photo import load_photo
 from tests.faces import ENROLLED, head_of, view_of
 from tests.recordings import jpeg, scene
@@ -87,7 +87,7 @@ def test_an_import_with_a_faceless_crop_is_refused_whole(recogniser, tmp_path):
 
 def test_a_new_model_rebuilds_templates_and_a_stopped_rebuild_resumes(enrolled_gallery, orl, monkeypatch):
     monkeypatch.setattr(loading, "TEMPLATE_VERSION", -1)
-    monkeypatch.setattr(roster, "REBUILT_PER_SAVE", 3)
+    monkeypatch.setattr(template_index, "REBUILT_PER_SAVE", 3)
 
     def stop(*_):
         raise InterruptedError

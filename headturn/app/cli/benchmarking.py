@@ -20,7 +20,7 @@ from headturn.app.cli.options import (
     open_recogniser,
     settings_from,
 )
-from headturn.app.cli.terminal import say, say_json, show_progress
+from headturn.app.cli.terminal import print_json, print_result, show_progress
 from headturn.plurals import count_of
 
 if TYPE_CHECKING:
@@ -60,15 +60,15 @@ def bench(
             demo().enrol_into(recogniser)
         for text in expand_source(source or ""):
             measured = benchmark(recogniser, partial(open_source, text) if text else demo, repeat, fast)
-            say_json(asdict(measured)) if json else _print(measured)
+            print_json(asdict(measured)) if json else _print(measured)
 
 
 def _print(measured: "Benchmark") -> None:
     people = count_of(measured.people, "person", "people")
     stages = ", ".join(f"{stage} {ms:.2f}" for stage, ms in measured.stage_ms.items())
-    say(f"Source     {measured.source}, {measured.faces_per_frame:.1f} faces a frame")
-    say(f"Gallery    {people}, {measured.descriptor} descriptor")
-    say(f"Hardware   {measured.hardware}, {count_of(measured.threads, 'thread')}")
-    say(f"FPS        {measured.fps:.1f}; without decoding {measured.fps_without_decoding:.1f}")
-    say(f"Latency    p50 {measured.latency_p50_ms:.1f} ms, p99 {measured.latency_p99_ms:.1f} ms")
-    say(f"Stages, ms {stages}")
+    print_result(f"Source     {measured.source}, {measured.faces_per_frame:.1f} faces a frame")
+    print_result(f"Gallery    {people}, {measured.descriptor} descriptor")
+    print_result(f"Hardware   {measured.hardware}, {count_of(measured.threads, 'thread')}")
+    print_result(f"FPS        {measured.fps:.1f}; without decoding {measured.fps_without_decoding:.1f}")
+    print_result(f"Latency    p50 {measured.latency_p50_ms:.1f} ms, p99 {measured.latency_p99_ms:.1f} ms")
+    print_result(f"Stages, ms {stages}")

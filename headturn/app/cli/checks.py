@@ -7,7 +7,7 @@ from typing import NamedTuple
 import typer
 
 from headturn.app.cli.options import GalleryOption
-from headturn.app.cli.terminal import say, show_progress, tell
+from headturn.app.cli.terminal import print_message, print_result, show_progress
 from headturn.errors import HeadturnError
 from headturn.plurals import count_of
 
@@ -25,10 +25,10 @@ def models() -> None:
     failed = False
     for model in MODELS:
         try:
-            say(f"{model_path(model, show_progress, retry=True)}  ({model.licence}, verified)")
+            print_result(f"{model_path(model, show_progress, retry=True)}  ({model.licence}, verified)")
         except ModelUnavailable as error:
             failed = True
-            tell(str(error))
+            print_message(str(error))
     raise typer.Exit(1 if failed else 0)
 
 
@@ -36,7 +36,7 @@ def doctor(gallery: GalleryOption = None) -> None:
     """Check the installation, and say how to fix each problem."""
     findings = [*_models(), _gallery(gallery), *_devices()]
     for finding in findings:
-        say(f"{finding.verdict:<5}{finding.subject:<9}{finding.text}")
+        print_result(f"{finding.verdict:<5}{finding.subject:<9}{finding.text}")
     raise typer.Exit(1 if any(finding.verdict == "FIX" for finding in findings) else 0)
 
 

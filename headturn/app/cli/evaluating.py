@@ -13,7 +13,7 @@ from headturn.app.cli.options import (
     StrictnessOption,
     settings_from,
 )
-from headturn.app.cli.terminal import say, say_json, show_progress, tell
+from headturn.app.cli.terminal import print_json, print_message, print_result, show_progress
 from headturn.errors import HeadturnError
 from headturn.pipeline.settings import Settings
 
@@ -60,27 +60,27 @@ def evaluate(
     except HeadturnError as error:
         raise typer.BadParameter(str(error)) from error
     if experiment.follows_a_paper and settings != Settings():
-        tell(f"{method} follows its paper on {dataset}, so the product's settings are not used.")
-    findings = experiment.run(folder, show_progress, say_json if json else None)
-    say_json(findings.figures) if json else _say_in_words(findings.figures)
+        print_message(f"{method} follows its paper on {dataset}, so the product's settings are not used.")
+    findings = experiment.run(folder, show_progress, print_json if json else None)
+    print_json(findings.figures) if json else _print_in_words(findings.figures)
     if report:
-        tell(f"Wrote {write_report(findings, report)}.")
+        print_message(f"Wrote {write_report(findings, report)}.")
     raise typer.Exit(1 if findings.figures.get("counts", {}).get("unreadable") else 0)
 
 
-def _say_in_words(figures: "Figures") -> None:
+def _print_in_words(figures: "Figures") -> None:
     from headturn.evaluation import wording
 
-    say(wording.title(figures))
+    print_result(wording.title(figures))
     for label, value in wording.headlines(figures).items():
-        say(f"  {label}: {value}")
+        print_result(f"  {label}: {value}")
     tables = [wording.sequence_table(figures)] if "sequences" in figures else []
     tables += [wording.angle_table(figures, axis) for axis in ("yaw", "pitch") if figures.get(f"by_{axis}")]
     for table in tables:
         first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
-        say("")
+        print_result("")
         for label, *cells in table:
-            say("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
-    say("")
+            print_result("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
+    print_result("")
     for line in wording.caveats(figures) + [": ".join(item) for item in wording.setup(figures).items()]:
-        say(line)
+        print_result(line)

@@ -15,14 +15,14 @@ from headturn.app.cli.options import (
     open_recogniser,
     settings_from,
 )
-from headturn.app.cli.terminal import say, say_json, show_progress, tell
+from headturn.app.cli.terminal import print_json, print_message, print_result, show_progress
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.gallery.store import Gallery
 from headturn.plurals import count_of
 
 if TYPE_CHECKING:
-    from headturn.pipeline.enrolment import Pick
+    from headturn.pipeline.enrolment.portraits import Pick
 
 
 def enrol(
@@ -45,7 +45,7 @@ def enrol(
     if bool(name is not None and photos) == bool(folder) or (folder and name is not None):
         raise typer.BadParameter("Give a name and at least one photo, or else --folder DIR.")
     chosen, settings = _parse_pick(pick), settings_from(descriptor, paper)
-    from headturn.pipeline.enrolment import named_photos
+    from headturn.pipeline.enrolment.portraits import named_photos
 
     named = named_photos(folder) if folder else [(name or "", photo) for photo in photos or ()]
     failures = 0
@@ -56,13 +56,13 @@ def enrol(
         for (_, photo), outcome in zip(named, outcomes, strict=True):
             if isinstance(outcome, HeadturnError):
                 failures += 1
-                tell(str(outcome) if str(photo) in str(outcome) else f"{photo}: {outcome}")
+                print_message(str(outcome) if str(photo) in str(outcome) else f"{photo}: {outcome}")
                 continue
-            say(f"{photo}: {outcome.message}")
+            print_result(f"{photo}: {outcome.message}")
             if outcome.warning:
-                tell(f"Warning: {outcome.warning}")
+                print_message(f"Warning: {outcome.warning}")
     if len(named) > 1:
-        tell(f"Enrolled {len(named) - failures} of {count_of(len(named), 'photo')}.")
+        print_message(f"Enrolled {len(named) - failures} of {count_of(len(named), 'photo')}.")
     raise typer.Exit(1 if failures else 0)
 
 
@@ -72,23 +72,23 @@ def people(json: JsonOption = False, gallery: GalleryOption = None) -> None:
         everyone = opened.people()
     for person in everyone:
         if json:
-            say_json({"name": person.name, "photos": person.photos, "added": person.added.isoformat()})
+            print_json({"name": person.name, "photos": person.photos, "added": person.added.isoformat()})
         else:
-            say(f"{person.name}  ({count_of(person.photos, 'photo')})")
+            print_result(f"{person.name}  ({count_of(person.photos, 'photo')})")
     if not everyone:
-        tell("Nobody is enrolled yet; start with `headturn enrol NAME PHOTO`.")
+        print_message("Nobody is enrolled yet; start with `headturn enrol NAME PHOTO`.")
 
 
 def rename(old: str, new: str, gallery: GalleryOption = None) -> None:
     """Change someone's name."""
     with Gallery(gallery) as opened:
-        say(f"Renamed {old} to {opened.rename(old, new).name}.")
+        print_result(f"Renamed {old} to {opened.rename(old, new).name}.")
 
 
 def remove(name: str, gallery: GalleryOption = None) -> None:
     """Erase someone, and all their photos, from the gallery."""
     with Gallery(gallery) as opened:
-        say(f"Removed {opened.remove(name).name}.")
+        print_result(f"Removed {opened.remove(name).name}.")
 
 
 def export(file: Path, gallery: GalleryOption = None) -> None:
@@ -97,7 +97,7 @@ def export(file: Path, gallery: GalleryOption = None) -> None:
 
     with Gallery(gallery) as opened:
         counts = export_gallery(opened, file, partial(show_progress, "Exporting"))
-    say(f"Exported {_in_words(counts)} to {file}.")
+    print_result(f"Exported {_in_words(counts)} to {file}.")
 
 
 def import_(
@@ -106,7 +106,7 @@ def import_(
     """Add the people in an exported file."""
     with open_recogniser(gallery, settings_from(descriptor, paper)) as recogniser:
         counts = recogniser.import_people(file, show_progress)
-    say(f"Added {_in_words(counts)}.")
+    print_result(f"Added {_in_words(counts)}.")
 
 
 def _in_words(counts: Counts) -> str:

@@ -20,7 +20,7 @@ from headturn.app.cli.options import (
     open_recogniser,
     settings_from,
 )
-from headturn.app.cli.terminal import say, say_json, tell
+from headturn.app.cli.terminal import print_json, print_message, print_result
 from headturn.errors import HeadturnError
 from headturn.plurals import count_of
 
@@ -58,11 +58,11 @@ def identify(
                 message = (
                     f"{photo} holds no photos; choose another folder." if photo.is_dir() else str(outcome)
                 )
-                say_json({"file": str(photo), "error": message}) if json else tell(message)
+                print_json({"file": str(photo), "error": message}) if json else print_message(message)
             elif json:
-                say_json({"file": str(photo), "faces": [face.as_json() for face in outcome]})
+                print_json({"file": str(photo), "faces": [face.as_json() for face in outcome]})
             else:
-                say(f"{photo}: {'; '.join(map(_in_words, outcome)) or 'no face'}")
+                print_result(f"{photo}: {'; '.join(map(_in_words, outcome)) or 'no face'}")
     raise typer.Exit(1 if failed else 0)
 
 
@@ -100,7 +100,7 @@ def replay(
     failed = False
     with open_recogniser(gallery, settings) as recogniser, ExitStack() as outputs:
         _warn_if_nobody(recogniser)
-        sinks = [(lambda _, result: say_json(result.as_json())) if json else _announcer()]
+        sinks = [(lambda _, result: print_json(result.as_json())) if json else _announcer()]
         sinks += _file_sinks(outputs, csv, video)
         recogniser.warm_up()
         for text in (sequence for source in sources for sequence in expand_source(source)):
@@ -115,7 +115,7 @@ def replay(
                             sink(source.label, result)
             except HeadturnError as error:
                 failed = True
-                tell(str(error))
+                print_message(str(error))
             except KeyboardInterrupt:  # the way to stop a camera
                 _report(summary, json)
                 raise typer.Exit(0 if summary.frames and source.live else 130) from None
@@ -126,7 +126,7 @@ def replay(
 
 
 def _file_sinks(outputs: ExitStack, csv: Path | None, video: Path | None) -> list[Sink]:
-    from headturn.pipeline.csv_files import FACE_COLUMNS, CsvFile, face_rows
+    from headturn.outputs.csv_files import FACE_COLUMNS, CsvFile, face_rows
 
     sinks: list[Sink] = []
     if csv:
@@ -149,22 +149,22 @@ def _announcer() -> Sink:
         names = ", ".join(face.name or "unknown" for face in result.faces) or "nobody"
         if (source, names) != last:
             last = source, names
-            say(f"{result.frame.time_s:8.2f} s  frame {result.frame.number:<6} {names}")
+            print_result(f"{result.frame.time_s:8.2f} s  frame {result.frame.number:<6} {names}")
 
     return announce
 
 
 def _report(summary: "Summary", json: bool) -> None:
     if json:
-        say_json(summary.as_json())
+        print_json(summary.as_json())
         return
-    say(
+    print_result(
         f"{summary.source}: {count_of(summary.frames, 'frame')} in {summary.seconds:.1f} s, "
         f"{summary.fps:.1f} FPS"
     )
     for name, frames in [*summary.named.most_common(), ("unknown", summary.unknown)]:
         if frames:
-            say(f"  {name}: {count_of(frames, 'face')}")
+            print_result(f"  {name}: {count_of(frames, 'face')}")
 
 
 def _in_words(face: "FaceResult") -> str:
@@ -175,4 +175,4 @@ def _in_words(face: "FaceResult") -> str:
 
 def _warn_if_nobody(recogniser: "Recogniser") -> None:
     if not len(recogniser.refresh()):
-        tell("Nobody is enrolled, so every face is unknown; start with `headturn enrol NAME PHOTO`.")
+        print_message("Nobody is enrolled, so every face is unknown; start with `headturn enrol NAME PHOTO`.")

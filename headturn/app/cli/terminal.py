@@ -19,15 +19,15 @@ _ERASE_LINE = "\r\x1b[K"
 _tasks_announced: set[str] = set()
 
 
-def say(line: str) -> None:
+def print_result(line: str) -> None:
     print(_printable(line), flush=True)
 
 
-def say_json(fields: dict[str, Any]) -> None:
+def print_json(fields: dict[str, Any]) -> None:
     print(json.dumps(fields), flush=True)
 
 
-def tell(message: str) -> None:
+def print_message(message: str) -> None:
     print(_ERASE_LINE * sys.stderr.isatty() + _printable(message), file=sys.stderr, flush=True)
 
 
@@ -36,7 +36,7 @@ def show_progress(task: str, done: int, total: int | None) -> None:
     if not sys.stderr.isatty():
         if task not in _tasks_announced:
             _tasks_announced.add(task)
-            tell(f"{task}...")
+            print_message(f"{task}...")
         return
     filled = BAR_WIDTH * done // total if total else 0
     bar = f" [{'#' * filled:<{BAR_WIDTH}}] {done / total:.0%}" if total else "..."
@@ -51,7 +51,7 @@ def reporting_errors(*, debug: bool) -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name must not crash a legacy console
-    logger, handler = logging.getLogger("headturn"), _Teller()
+    logger, handler = logging.getLogger("headturn"), _MessagePrinter()
     logger.setLevel(logging.DEBUG if debug else logging.WARNING)
     logger.addHandler(handler)
     try:
@@ -59,15 +59,15 @@ def reporting_errors(*, debug: bool) -> Iterator[None]:
     except Exception as error:
         if debug:
             raise
-        tell(_sentence_for(error))
+        print_message(_sentence_for(error))
         sys.exit(1)
     finally:
         logger.removeHandler(handler)
 
 
-class _Teller(logging.Handler):
+class _MessagePrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
+        print_message(record.getMessage())
 
 
 def _sentence_for(error: Exception) -> str:

@@ -16,7 +16,7 @@ from headturn.app.cli.options import (
     open_recogniser,
     settings_from,
 )
-from headturn.app.cli.terminal import say, say_json, show_progress, tell
+from headturn.app.cli.terminal import print_json, print_message, print_result, show_progress
 from headturn.app.display import display_problem
 from headturn.errors import HeadturnError
 from headturn.pipeline.settings import Settings
@@ -56,7 +56,7 @@ def demo(
             from headturn.app.gui.launch import run_window
 
             raise typer.Exit(run_window(settings, demo=True))
-        tell(f"{problem} Running the demo without a window.")
+        print_message(f"{problem} Running the demo without a window.")
     _print_tally(settings, json)
 
 
@@ -68,12 +68,14 @@ def _print_tally(settings: Settings, json: bool) -> None:
         open_recogniser(Path(folder), settings) as recogniser,
     ):
         source = DemoSource(HEADLESS_FRAMES_PER_PHOTO, show_progress)
-        tell(f"Enrolling {len(source.enrolled)} people from one photo each, and playing other photos.")
+        print_message(f"Enrolling {len(source.enrolled)} people from one photo each, then playing others.")
         source.enrol_into(recogniser)
         tally = source.tally(recogniser.replay(source))
-    tell(CREDIT)
+    print_message(CREDIT)
     if json:
-        say_json(asdict(tally) | {"descriptor": recogniser.descriptor.name})
+        print_json(asdict(tally) | {"descriptor": recogniser.descriptor.name})
     else:
-        say(f"Photos of enrolled people: {tally.right} right, {tally.wrong} wrong, {tally.unknown} unknown.")
-        say(f"Photos of strangers: {tally.strangers_named} of {tally.strangers} given a name.")
+        print_result(
+            f"Photos of enrolled people: {tally.right} right, {tally.wrong} wrong, {tally.unknown} unknown."
+        )
+        print_result(f"Photos of strangers: {tally.strangers_named} of {tally.strangers} given a name.")

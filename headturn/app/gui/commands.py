@@ -15,7 +15,7 @@ from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.sightings import SIGHTING_COLUMNS
 from headturn.app.gui.widgets import button
 from headturn.errors import HeadturnError
-from headturn.pipeline.csv_files import FACE_COLUMNS, Row
+from headturn.outputs.csv_files import FACE_COLUMNS, Row
 from headturn.sources.addresses import is_url
 
 
@@ -54,7 +54,7 @@ class Commands:
         self.open_stream = add("Open a &stream…", self._open_stream, "stream", "Ctrl+L")
         self.open_kinect = add("&Kinect", partial(session.open, "kinect"), "kinect")
         self.demo = add("Try the &demo", session.start_demo, "play", "Ctrl+D")
-        self.stop = add("S&top the source", session.tuner.stop, "stop", "Ctrl+.")
+        self.stop = add("S&top the source", session.sources.stop, "stop", "Ctrl+.")
 
         self.enrol_photos = add("Enrol from a &photo…", self._enrol_photos, "photo", "Ctrl+N")
         self.enrol_folder = add("Enrol a &folder…", self._enrol_folder, "folder", "Ctrl+Shift+N")

@@ -18,7 +18,7 @@ from headturn.app.gui.state.background import Job
 from headturn.app.gui.state.session import Session
 from headturn.errors import HeadturnError
 from headturn.folders import gallery_folder
-from headturn.pipeline.csv_files import FACE_COLUMNS, CsvFile
+from headturn.outputs.csv_files import FACE_COLUMNS, CsvFile
 from headturn.pipeline.settings import Settings
 
 THREADS_GRACE_S = 1.0

@@ -26,14 +26,14 @@ class SourceMenu(QMenu):
     def __init__(self, parent: QWidget, session: Session, commands: Commands) -> None:
         super().__init__("&Source", parent)
         self._session, self._commands = session, commands
-        self.aboutToShow.connect(session.tuner.find_cameras)
-        session.tuner.changed.connect(self._refresh)
+        self.aboutToShow.connect(session.sources.find_cameras)
+        session.sources.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
         self.clear()  # deletes the cameras' actions, which only this menu owns
         cameras = []
-        for camera in self._session.tuner.cameras:
+        for camera in self._session.sources.cameras:
             cameras.append(QAction(icon("camera"), plain_caption(camera.name), self))
             cameras[-1].triggered.connect(partial(self._open_camera, camera.number))
         if not cameras:

@@ -43,7 +43,7 @@ class Descriptor(ABC):
         """The cell's atoms: (templates, 27, features)."""
 
     @abstractmethod
-    def placing(self, landmarks: Floats, turn: Turn) -> Floats:
+    def alignment(self, landmarks: Floats, turn: Turn) -> Floats:
         """The (2, 3) similarity that aligns a face in the square that is described."""
 
     def views(self, head: Head, turns: list[Turn], rolls_deg: tuple[int, ...] = (0,)) -> Image:
@@ -55,15 +55,15 @@ class Descriptor(ABC):
         placed = []
         for turn in turns:
             turned = head.vertices @ Pose(*turn).matrix().T
-            placing = self.placing(turned[:LANDMARK_COUNT], turn)
-            placed += [transform_points(turned, self.rolled(placing, roll)) for roll in rolls_deg]
+            alignment = self.alignment(turned[:LANDMARK_COUNT], turn)
+            placed += [transform_points(turned, self.rolled(alignment, roll)) for roll in rolls_deg]
         return render(head, np.array(placed), self.size)
 
-    def rolled(self, placing: Floats, roll_deg: float) -> Floats:
-        """The same placing, followed by a clockwise turn about the square's centre."""
+    def rolled(self, alignment: Floats, roll_deg: float) -> Floats:
+        """The same alignment, followed by a clockwise turn about the square's centre."""
         centre = (self.size - 1) / 2
         turn = Square(centre, centre, self.size, -math.radians(roll_deg)).to_patch(self.size)
-        return np.asarray(turn @ np.vstack([placing, (0, 0, 1)]))
+        return np.asarray(turn @ np.vstack([alignment, (0, 0, 1)]))
 
     def turns_behind(self, cell: Cell) -> list[Turn]:
         """The synthesised views that the cell's atoms are made from."""

@@ -39,15 +39,15 @@ class Learned(Descriptor):
         self._means = means
 
     def probe(self, rgb: Image, face: Face, *, video: bool) -> Floats:
-        placing = self.placing(face.landmarks, (0, 0))
-        aligned = warp(rgb, placing, self.size)
+        alignment = self.alignment(face.landmarks, (0, 0))
+        aligned = warp(rgb, alignment, self.size)
         if video:
             embedding = self._embed_video(aligned)
         else:
             closer = warp(rgb, similarity_between(five_points(face.landmarks)[:, :2], _CLOSER_XY), self.size)
             looks = [aligned, aligned[:, ::-1], closer, closer[:, ::-1]]
             if face.pose.turn_deg > MORE_LOOKS_FROM_DEG:
-                looks += self._other_alignments(rgb, face, placing)
+                looks += self._other_alignments(rgb, face, alignment)
             embeddings = np.array([self._embed_photo(look) for look in looks])
             # An embedding is longer the better the face is aligned, so the long ones count for more.
             embedding = np.linalg.norm(embeddings, axis=1) ** 3 @ embeddings
@@ -56,9 +56,9 @@ class Learned(Descriptor):
 
     def template(self, rgb: Image, face: Face) -> Templates:
         views = self.view_embeddings(rgb, face) - self._means["views"]
-        placing = self.placing(face.landmarks, (0, 0))
+        alignment = self.alignment(face.landmarks, (0, 0))
         left, right = (
-            unit(self._embed_photo(warp(rgb, self.rolled(placing, roll), self.size)))
+            unit(self._embed_photo(warp(rgb, self.rolled(alignment, roll), self.size)))
             for roll in (-STEP_DEG, STEP_DEG)
         )
         coarse = unit(self.probe(rgb, face, video=False) + VIEW_WEIGHT * views)
@@ -74,15 +74,17 @@ class Learned(Descriptor):
         turned = _weights_of(cell._replace(roll=0)) @ templates["coarse"]
         return unit((turned[:, :, None] + templates["rolls"][:, None]).reshape(len(templates), -1, FEATURES))
 
-    def placing(self, landmarks: Floats, turn: Turn) -> Floats:
+    def alignment(self, landmarks: Floats, turn: Turn) -> Floats:
         return similarity_between(five_points(landmarks)[:, :2], _ALIGNED_XY)
 
     def turns_behind(self, cell: Cell) -> list[Turn]:
         weights = _weights_of(cell._replace(roll=0)).sum(axis=0)
         return [turn for turn, weight in zip(self.grid.turns(), weights, strict=True) if weight]
 
-    def _other_alignments(self, rgb: Image, face: Face, placing: Floats) -> list[Image]:
-        left, right = (warp(rgb, self.rolled(placing, side * OTHER_ROLL_DEG), self.size) for side in (-1, 1))
+    def _other_alignments(self, rgb: Image, face: Face, alignment: Floats) -> list[Image]:
+        left, right = (
+            warp(rgb, self.rolled(alignment, side * OTHER_ROLL_DEG), self.size) for side in (-1, 1)
+        )
         if face.detected_xy is None:
             return [left[:, ::-1], right]
         detected = warp(rgb, similarity_between(face.detected_xy, _ALIGNED_XY), self.size)

@@ -62,7 +62,7 @@ class Rendered(Descriptor):
     def probe(self, rgb: Image, face: Face, *, video: bool) -> Floats:
         turn = Cell.nearest(face.pose)[:2]
         # A black border would add the same edges to every tightly cropped face.
-        aligned = _grey(warp(rgb, self.placing(face.landmarks, turn), self.size, cv2.BORDER_REPLICATE))
+        aligned = _grey(warp(rgb, self.alignment(face.landmarks, turn), self.size, cv2.BORDER_REPLICATE))
         probe: Floats = self.describe(aligned[None], [turn])[0]
         return probe
 
@@ -80,7 +80,7 @@ class Rendered(Descriptor):
         atoms = np.array([self._atoms_at(template, cell.turns()) for template in templates])
         return atoms.reshape(len(templates), -1, self.features)
 
-    def placing(self, landmarks: Floats, turn: Turn) -> Floats:
+    def alignment(self, landmarks: Floats, turn: Turn) -> Floats:
         return similarity_between(landmarks[:, :2], _aligned_xy(turn))
 
     def forget(self) -> None:

@@ -7,7 +7,7 @@ from PyQt6 import sip
 
 from headturn import Recogniser, Settings
 from headturn.app.gui.launch import build_window
-from headturn.app.gui.state import tuner
+from headturn.app.gui.state import source_selector
 from headturn.folders import gallery_folder
 from headturn.pipeline import loading, recogniser
 from tests.app.gui.driving import User
@@ -24,7 +24,7 @@ def _networks_compiled_once(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _no_real_camera(monkeypatch):
-    monkeypatch.setattr(tuner, "list_cameras", list)
+    monkeypatch.setattr(source_selector, "list_cameras", list)
 
 
 @pytest.fixture

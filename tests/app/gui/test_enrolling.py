@@ -102,7 +102,7 @@ def test_the_camera_gives_guidance_and_takes_the_photo(launch, camera, orl):
     step = user.window.enrol.camera
     user.wait(lambda: step.guidance.text() == "Come closer")
     camera.jpegs = [jpeg(scene(orl[11][0], (320, 320)))]
-    user.session.tuner.retry()
+    user.session.sources.retry()
     user.wait(lambda: step.guidance.text() == READY)
     user.click(step.capture)
     user.name_the_face("ORL 11")

@@ -15,7 +15,7 @@ from headturn.app.gui.state.preferences import Choices
 from headturn.app.gui.theme import DARK, colours
 from headturn.gallery.store import Gallery
 from headturn.models.store import SFACE, ModelUnavailable
-from headturn.pipeline import loading, recogniser, roster
+from headturn.pipeline import loading, recogniser, template_index
 
 
 def test_the_source_and_the_settings_are_remembered_but_not_the_command_lines(launch, enrolled, video):
@@ -70,12 +70,12 @@ def test_the_demo_leaves_the_gallery_and_the_remembered_source_alone(launch, enr
 def test_a_rebuild_can_be_stopped_and_resumed_without_redoing_its_work(launch, enrolled, monkeypatch):
     go_on, rebuilt = threading.Event(), []
 
-    def read_crop_slowly(finder, crop, read=roster.read_crop):
+    def read_crop_slowly(finder, crop, read=template_index.read_crop):
         rebuilt.append(crop)
         go_on.wait()
         return read(finder, crop)
 
-    monkeypatch.setattr(roster, "read_crop", read_crop_slowly)
+    monkeypatch.setattr(template_index, "read_crop", read_crop_slowly)
     user = launch(settings=Settings("pixels"), ready=False)
     user.wait(lambda: rebuilt)
     user.click(user.window.task_bar.stop)

@@ -6,9 +6,9 @@ import pytest
 from PyQt6.QtCore import QSettings, Qt
 
 from headturn.app.cli import main
-from headturn.app.gui.state import tuner
+from headturn.app.gui.state import source_selector
 from headturn.core.rotation import Pose
-from headturn.pipeline.csv_files import FACE_COLUMNS, CsvFile
+from headturn.outputs.csv_files import FACE_COLUMNS, CsvFile
 from headturn.sources.frame import Frame
 from headturn.sources.live import LiveSource
 from headturn.sources.webcam import Camera
@@ -71,7 +71,7 @@ def test_biwis_root_plays_each_sequence_with_depth_and_true_pose(launch, enrolle
     for name in ("01", "02"):
         write_biwi(tmp_path / name, frames, numbers=[3, 4, 9, 10], poses=[Pose(20, 0)] * 4, depths_mm=wall_mm)
     user = launch(tmp_path)
-    user.wait(lambda: user.viewer.ended and user.session.tuner.title == "02")
+    user.wait(lambda: user.viewer.ended and user.session.sources.title == "02")
     assert user.viewer.position == 3
     assert user.names_on_screen() == ["ORL 5 · 0.9 m · flat picture"]
     run = user.window.live.run
@@ -125,7 +125,7 @@ def test_fifty_starts_and_stops_leave_no_thread(launch, enrolled, camera, video)
         user.session.open(camera.url if turn % 2 else str(video))
         if turn % 5:  # or else it is stopped while it opens
             user.wait(lambda: user.viewer.result)
-        user.session.tuner.stop()
+        user.session.sources.stop()
     user.wait(lambda: not [t for t in set(threading.enumerate()) - before if t.name.startswith("headturn")])
     assert not user.session.notices.standing
 
@@ -151,8 +151,8 @@ def test_the_first_webcam_opens_by_itself_mirrored_and_at_the_chosen_size(
         asked.append((text, resolution_wh))
         return StillWebcam(pair)
 
-    monkeypatch.setattr(tuner, "list_cameras", lambda: [Camera(0, "R&D camera")])
-    monkeypatch.setattr(tuner, "open_source", open_webcam)
+    monkeypatch.setattr(source_selector, "list_cameras", lambda: [Camera(0, "R&D camera")])
+    monkeypatch.setattr(source_selector, "open_source", open_webcam)
     user = launch()
     user.wait_for_names("ORL 5", "ORL 11")
     live = user.window.live

@@ -7,7 +7,7 @@ from headturn.app.gui.face_view import FaceView
 from headturn.app.gui.overlay import FLAT_COLOUR, NAMED_COLOUR, Mark
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, button, column, label, row, with_role
-from headturn.pipeline.enrolment import advice
+from headturn.pipeline.enrolment.portraits import advice
 
 READY = "That is good. Hold still"
 

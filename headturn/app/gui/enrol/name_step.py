@@ -4,7 +4,7 @@ from PyQt6.QtCore import QStringListModel, Qt
 from PyQt6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from headturn.app.gui.enrol.head_view import HeadView
-from headturn.app.gui.state.draft import Sitter
+from headturn.app.gui.state.draft import EnrolmentPreview
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row
 from headturn.gallery.names import MAX_NAME_LENGTH
@@ -18,7 +18,7 @@ class NameStep(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._sitter: Sitter | None = None
+        self._preview: EnrolmentPreview | None = None
         self.head = HeadView(session.draft)
         self.name = QLineEdit()
         self.name.setAccessibleName("Name")
@@ -51,14 +51,14 @@ class NameStep(QWidget):
         hint = label("Made from this one photo. Drag to turn it.", "muted", centred=True)
         self.setLayout(row(frame(column(self.head, hint, margin=16), "card"), form, spacing=14))
 
-    def display(self, sitter: Sitter | None) -> None:
-        if sitter is not self._sitter:
-            self._sitter = sitter
+    def display(self, preview: EnrolmentPreview | None) -> None:
+        if preview is not self._preview:
+            self._preview = preview
             self._suggestions.setStringList([])
-            self.name.setText(self._session.draft.name if sitter else "")
-            if sitter:
-                self._advice.setText(f"This will do, but another photo could be better. {sitter.advice}.")
-                self._advice.setVisible(sitter.advice is not None)
+            self.name.setText(self._session.draft.name if preview else "")
+            if preview:
+                self._advice.setText(f"This will do, but another photo could be better. {preview.advice}.")
+                self._advice.setVisible(preview.advice is not None)
                 self.head.introduce()
                 self.name.setFocus()
         self._describe()

@@ -73,7 +73,7 @@ class EnrolPage(QWidget):
         else:
             self.group.display(None)
         self._stack.setCurrentWidget(self._steps[draft.step])
-        self.naming.display(draft.sitter)
+        self.naming.display(draft.preview)
         if draft.step == Step.PICK:
             self.group.setFocus()
         self._offer_results()

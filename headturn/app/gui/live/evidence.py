@@ -89,7 +89,7 @@ class Residuals(QWidget):
         longest = max((c.residual for c in self.candidates if math.isfinite(c.residual)), default=0) or 1
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for place, (name, _photo, residual, _similarity) in enumerate(self.candidates):
+            for place, (_person, name, _photo, residual, _similarity) in enumerate(self.candidates):
                 line = QRectF(0, place * ROW_PX, self.width(), ROW_PX)
                 painter.setPen(QColor(theme.muted if place else theme.text))
                 painter.setFont(self.font())

@@ -58,7 +58,7 @@ class LivePage(QWidget):
 
         self.show_tab("why")
         self._arrange()
-        for event in (session.viewer.changed, session.preferences.changed, session.tuner.changed):
+        for event in (session.viewer.changed, session.preferences.changed, session.sources.changed):
             event.connect(self._arrange)
         session.viewer.finished.connect(lambda: self.show_tab("run"))
         session.viewer.opened.connect(lambda: self.show_tab(self._chosen_tab))
@@ -86,7 +86,7 @@ class LivePage(QWidget):
             session.preferences.choices.panel and session.viewer.is_active and not self._is_bare
         )
         self._mirror.setVisible(source is not None and source.is_webcam)
-        title = session.tuner.title or "Choose a source"
+        title = session.sources.title or "Choose a source"
         title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, LONGEST_TITLE_PX)
         self.picker.setText(f" {plain_caption(title)}")
 

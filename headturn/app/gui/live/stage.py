@@ -35,7 +35,7 @@ class Stage(QStackedWidget):
         self.menu = QMenu(self)
         self._camera = button("Start the camera", session.open_camera, "camera", "primary")
         self._demo = action_button(commands.demo, "Try the demo", "primary")
-        self._retry = button("Try again", session.tuner.retry, "loop", "primary")
+        self._retry = button("Try again", session.sources.retry, "loop", "primary")
         self._others = (
             action_button(commands.open_video, "Open a video"),
             action_button(commands.enrol_photos, "Enrol from a photo"),
@@ -101,13 +101,13 @@ class Stage(QStackedWidget):
             say("camera", "Opening the source", "")
         else:
             is_idle = True
-            if session.tuner.cameras:
+            if session.sources.cameras:
                 say("camera", "The camera is off", "Start it to see who is there, or drop a video here.")
             else:
                 text = "No camera was found. See it work on sample faces, or drop a video or a photo here."
                 say("face", "Welcome to Headturn", text)
-        self._camera.setVisible(is_idle and bool(session.tuner.cameras))
-        self._demo.setVisible(is_idle and not session.tuner.cameras)
+        self._camera.setVisible(is_idle and bool(session.sources.cameras))
+        self._demo.setVisible(is_idle and not session.sources.cameras)
         self._retry.setVisible(viewer.problem is not None)
         for other in self._others:
             other.setVisible(is_idle or viewer.problem is not None)

@@ -11,14 +11,14 @@ from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.events import Event
 from headturn.app.gui.state.tasks import Task, Tasks
 from headturn.errors import HeadturnError
-from headturn.pipeline.enrolment import SeveralFaces
+from headturn.pipeline.enrolment.enroller import Enrolled
+from headturn.pipeline.enrolment.portraits import SeveralFaces
 from headturn.pipeline.recogniser import Recogniser
-from headturn.pipeline.registrar import Enrolled
 
 NamedPhoto = tuple[str, Path]
 
 
-class Outcome(NamedTuple):
+class PhotoResult(NamedTuple):
     name: str
     photo: Path
     verdict: Literal["enrolled", "doubtful", "several", "failed"]
@@ -29,7 +29,7 @@ class Batch:
     def __init__(self, engine: Engine, tasks: Tasks, background: Background) -> None:
         self.changed = Event()
         self.photos: list[NamedPhoto] = []
-        self.outcomes: list[Outcome] = []  # for the first of `photos`, in order
+        self.outcomes: list[PhotoResult] = []  # for the first of `photos`, in order
         self.task: Task | None = None
         self._engine, self._tasks, self._background = engine, tasks, background
 
@@ -69,7 +69,7 @@ class Batch:
             for (name, photo), result in zip(photos[first:], results, strict=True):
                 self._background.post(partial(self._add, photos, _outcome(name, photo, result)))
 
-    def _add(self, photos: list[NamedPhoto], outcome: Outcome) -> None:
+    def _add(self, photos: list[NamedPhoto], outcome: PhotoResult) -> None:
         if photos is self.photos:
             self.outcomes.append(outcome)
             self.changed.emit()
@@ -81,13 +81,13 @@ class Batch:
         self.changed.emit()
 
 
-def _outcome(name: str, photo: Path, result: Enrolled | HeadturnError) -> Outcome:
+def _outcome(name: str, photo: Path, result: Enrolled | HeadturnError) -> PhotoResult:
     if isinstance(result, SeveralFaces):
-        return Outcome(
+        return PhotoResult(
             name, photo, "several", f"It shows {len(result.faces)} faces; double-click to choose one."
         )
     if isinstance(result, HeadturnError):
-        return Outcome(name, photo, "failed", str(result).replace(str(photo), "It"))
-    return Outcome(
+        return PhotoResult(name, photo, "failed", str(result).replace(str(photo), "It"))
+    return PhotoResult(
         name, photo, "doubtful" if result.warning else "enrolled", result.warning or result.message
     )

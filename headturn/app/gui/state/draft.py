@@ -17,9 +17,9 @@ from headturn.core.face import Face
 from headturn.core.head import Head
 from headturn.core.renderer import BACKGROUND, portrait
 from headturn.core.rotation import Pose
-from headturn.pipeline.enrolment import Portrait, SeveralFaces, advice
+from headturn.pipeline.enrolment.enroller import Enrolled
+from headturn.pipeline.enrolment.portraits import Portrait, SeveralFaces, advice
 from headturn.pipeline.recogniser import Recogniser
-from headturn.pipeline.registrar import Enrolled
 
 PREVIEW_PX = 1800
 
@@ -40,7 +40,7 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False)
-class Sitter:
+class EnrolmentPreview:
     portrait: Portrait
     head: Head  # its texture has an alpha channel, which tells the head from its background
     advice: str | None
@@ -53,7 +53,7 @@ class Draft:
         self.name = ""  # whom the photo is for, if that is known beforehand
         self.is_busy = False
         self.group: Group | None = None
-        self.sitter: Sitter | None = None
+        self.preview: EnrolmentPreview | None = None
         self.view_rgba: Image | None = None
         self._engine, self._worker, self._notices = engine, worker, notices
         self._reading, self._turning = Latest(worker, self._fail), Latest(worker)
@@ -62,7 +62,7 @@ class Draft:
         """Let go of the photo, and show a step that needs none."""
         self._reading.discard()
         self._turning.discard()
-        self.group = self.sitter = self.view_rgba = None
+        self.group = self.preview = self.view_rgba = None
         self.step, self.is_busy, self.name = step, False, self.name if name is None else name
         self._then = Step.CHOOSE
         self.changed.emit()
@@ -99,16 +99,16 @@ class Draft:
             self.go_to(self._then, "")
 
     def turn(self, pose: Pose, size_px: int) -> None:
-        if self.sitter:
-            self._turning.submit(partial(_cut_out, self.sitter.head, pose, size_px), self._show_view)
+        if self.preview:
+            self._turning.submit(partial(_cut_out, self.preview.head, pose, size_px), self._show_view)
 
     def save(self, name: str) -> None:
-        sitter = self.sitter
-        if sitter and not self.is_busy:
+        preview = self.preview
+        if preview and not self.is_busy:
             self._set_busy(True)
             self._engine.when_ready(
                 lambda ready: self._worker.submit(
-                    partial(ready.enrol, name, sitter.portrait), partial(self._finish, sitter), self._fail
+                    partial(ready.enrol, name, preview.portrait), partial(self._finish, preview), self._fail
                 )
             )
 
@@ -122,11 +122,11 @@ class Draft:
 
         self._engine.when_ready(study)
 
-    def _show(self, found: Group | Sitter) -> None:
+    def _show(self, found: Group | EnrolmentPreview) -> None:
         if isinstance(found, Group):
-            self.step, self.group, self.sitter = Step.PICK, found, None
+            self.step, self.group, self.preview = Step.PICK, found, None
         else:
-            self.step, self.sitter = Step.NAME, found
+            self.step, self.preview = Step.NAME, found
         self.view_rgba = None
         self._set_busy(False)
 
@@ -134,11 +134,11 @@ class Draft:
         self.view_rgba = view_rgba
         self.turned.emit()
 
-    def _finish(self, sitter: Sitter, enrolled: Enrolled) -> None:
+    def _finish(self, preview: EnrolmentPreview, enrolled: Enrolled) -> None:
         self._notices.confirm(enrolled.message)
         if enrolled.warning:
             self._notices.show("warning", Notice(enrolled.warning, "warning"))
-        if sitter is self.sitter:  # or else the user has moved on to another photo
+        if preview is self.preview:  # or else the user has moved on to another photo
             self.go_to(self._then, "")
             if self.step == Step.CHOOSE:
                 self.saved.emit()
@@ -152,7 +152,7 @@ class Draft:
         self.changed.emit()
 
 
-def _study(recogniser: Recogniser, load: Callable[[], Image], face: Face | None) -> Group | Sitter:
+def _study(recogniser: Recogniser, load: Callable[[], Image], face: Face | None) -> Group | EnrolmentPreview:
     rgb = load()
     try:
         found = recogniser.portrait(rgb, face)
@@ -162,7 +162,7 @@ def _study(recogniser: Recogniser, load: Callable[[], Image], face: Face | None)
         return Group(rgb, np.asarray(preview, np.uint8), several.faces)
     head = found.head()
     opaque = np.pad(head.texture, ((0, 0), (0, 0), (0, 1)), constant_values=255)
-    return Sitter(found, replace(head, texture=opaque), advice(found.rgb, [found.face]))
+    return EnrolmentPreview(found, replace(head, texture=opaque), advice(found.rgb, [found.face]))
 
 
 def _cut_out(head: Head, pose: Pose, size_px: int) -> Image:

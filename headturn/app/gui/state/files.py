@@ -12,8 +12,8 @@ from headturn.app.gui.state.tasks import Cancelled
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.models.store import Progress
-from headturn.pipeline.csv_files import CsvFile, Row
-from headturn.pipeline.enrolment import named_photos
+from headturn.outputs.csv_files import CsvFile, Row
+from headturn.pipeline.enrolment.portraits import named_photos
 from headturn.pipeline.recogniser import Recogniser
 from headturn.plurals import count_of
 from headturn.sources.biwi_files import colour_files, sequence_folders

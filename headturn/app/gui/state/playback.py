@@ -9,10 +9,10 @@ from typing import NamedTuple, Protocol
 
 from headturn.app.gui.state.background import Background
 from headturn.app.gui.state.controls import Controls
-from headturn.pipeline.csv_files import Row, face_rows
-from headturn.pipeline.evidence import AGREEING_FRAMES
+from headturn.outputs.csv_files import Row, face_rows
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FrameResult
+from headturn.pipeline.tracks.evidence import AGREEING_FRAMES
 from headturn.sources.biwi import BiwiSequence
 from headturn.sources.source import Source
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from headturn.app.gui.state.directory import Renames
 from headturn.core.rotation import Pose
-from headturn.pipeline.csv_files import FACE_COLUMNS, Row
+from headturn.outputs.csv_files import FACE_COLUMNS, Row
 from headturn.pipeline.results import FrameResult
 
 _NAME, _BEST, _SCORE = map(FACE_COLUMNS.index, ("name", "best", "score"))

@@ -15,13 +15,13 @@ from headturn.app.gui.state.events import Event
 from headturn.app.gui.state.explainer import Explainer
 from headturn.app.gui.state.notices import Notice, Notices
 from headturn.app.gui.state.preferences import Choices, Preferences
+from headturn.app.gui.state.source_selector import SourceSelector
 from headturn.app.gui.state.tasks import Tasks
 from headturn.app.gui.state.thumbnails import Thumbnails
-from headturn.app.gui.state.tuner import Tuner
 from headturn.app.gui.state.viewer import Viewer
 from headturn.errors import HeadturnError
+from headturn.outputs.csv_files import CsvFile, Row
 from headturn.parallel import core_count
-from headturn.pipeline.csv_files import CsvFile, Row
 from headturn.pipeline.demo import CREDIT, DemoSource
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.settings import Settings
@@ -52,7 +52,7 @@ class Session:
         self.directory = Directory(gallery, self.worker, self.notices)
         self.thumbnails = Thumbnails(self.directory, self.worker)
         self.viewer = Viewer(self.background, self._record)
-        self.tuner = Tuner(self.viewer, self.engine, self.preferences, self.worker)
+        self.sources = SourceSelector(self.viewer, self.engine, self.preferences, self.worker)
         self.explainer = Explainer(self.engine, self.viewer, self.worker)
         self.draft = Draft(self.engine, self.worker, self.notices)
         self.batch = Batch(self.engine, self.tasks, self.background)
@@ -73,23 +73,23 @@ class Session:
         )
 
     def start(self, source: str | None, *, demo: bool) -> None:
-        self.tuner.find_cameras()
+        self.sources.find_cameras()
         if demo:
             self.start_demo()
         else:
             self._use_gallery(is_demo=False)
-            self.tuner.open(source) if source else self.tuner.open_usual()
+            self.sources.open(source) if source else self.sources.open_usual()
 
     def open(self, source: str) -> None:
         """Show a source. Other people's faces have no place in the demo's gallery, so this leaves it."""
         if self.is_demo:
             self._use_gallery(is_demo=False)
-        self.tuner.open(source)
+        self.sources.open(source)
         self.source_chosen.emit()
 
     def open_camera(self) -> None:
-        if self.tuner.cameras:
-            self.open(str(self.tuner.cameras[0].number))
+        if self.sources.cameras:
+            self.open(str(self.sources.cameras[0].number))
         else:
             self.notices.report(HeadturnError("No camera was found; plug one in, or use a photo."))
 
@@ -97,7 +97,7 @@ class Session:
         name, is_live = self.draft.name, self.viewer.source is not None and self.viewer.source.live
         if not is_live:
             self.open_camera()
-        if is_live or self.tuner.cameras:
+        if is_live or self.sources.cameras:
             self.draft.begin(Step.CAMERA, name)
 
     def enrol_face(self, result: FrameResult, face: FaceResult, name: str = "") -> None:
@@ -106,12 +106,12 @@ class Session:
     def start_demo(self) -> None:
         if not self.is_demo:
             self._use_gallery(is_demo=True)
-        self.tuner.open_demo()
+        self.sources.open_demo()
         self.source_chosen.emit()
 
     def leave_demo(self) -> None:
         self._use_gallery(is_demo=False)
-        self.tuner.open_usual()
+        self.sources.open_usual()
 
     def start_batch(self) -> None:
         # A core is left to the video, so that it stays smooth.
@@ -121,14 +121,14 @@ class Session:
         if time.monotonic() - self._polled_s >= POLL_PERIOD_S:
             self._polled_s = time.monotonic()
             self.directory.poll()
-            if not (self.tuner.cameras or self.viewer.is_playing):
-                self.tuner.find_cameras()  # the user has been told to plug one in
+            if not (self.sources.cameras or self.viewer.is_playing):
+                self.sources.find_cameras()  # the user has been told to plug one in
         self.ticked.emit()
 
     def close(self) -> None:
         """Tell every thread to end. This never waits; `finish` does."""
         self.background.close()
-        self.tuner.stop()
+        self.sources.stop()
         self.worker.close()
         self.tasks.close(self.engine.release)
 
@@ -153,7 +153,7 @@ class Session:
             sightings = self.viewer.sightings
             sightings.keep([seen for seen in sightings.newest_first if seen.kind is not DemoSource])
         self.is_demo = self.viewer.loop = is_demo
-        self.tuner.stop()
+        self.sources.stop()
         self.draft.go_to(Step.CHOOSE, "")
         self.batch.propose([])
         self.directory.open(folder)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from headturn.app.gui.state.directory import Renames
-from headturn.pipeline.csv_files import Row
+from headturn.outputs.csv_files import Row
 from headturn.pipeline.results import FrameResult
 from headturn.sources.source import Source
 

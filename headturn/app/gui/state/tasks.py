@@ -13,7 +13,7 @@ class Cancelled(Exception):
     """Raised inside a task's work, at its next report of progress."""
 
 
-class Stage(NamedTuple):
+class TaskProgress(NamedTuple):
     text: str
     done: int = 0
     total: int | None = None
@@ -21,13 +21,13 @@ class Stage(NamedTuple):
 
 class Task:
     def __init__(self, title: str) -> None:
-        self.stage = Stage(title)
+        self.stage = TaskProgress(title)
         self.cancelled = threading.Event()
 
     def progress(self, text: str, done: int = 0, total: int | None = None) -> None:
         if self.cancelled.is_set():
             raise Cancelled
-        self.stage = Stage(text, done, total)
+        self.stage = TaskProgress(text, done, total)
 
 
 class Tasks:

@@ -13,7 +13,7 @@ from headturn.app.gui.state.playback import Playback, Shown
 from headturn.app.gui.state.report import Report, renamed_rows
 from headturn.app.gui.state.sightings import Sightings
 from headturn.app.gui.state.traces import Traces
-from headturn.pipeline.csv_files import Row
+from headturn.outputs.csv_files import Row
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.sources.source import Source
@@ -199,7 +199,10 @@ def _renamed(result: FrameResult, renames: Renames) -> FrameResult:
             for candidate in face.match.candidates
             if (name := renames.get(candidate.name, candidate.name))
         ]
-        name = face.name and renames.get(face.name, face.name)
-        return replace(face, name=name, match=replace(face.match, candidates=candidates))
+        decision = face.decision
+        if (named := decision.named) and named.name in renames:
+            name = renames[named.name]
+            decision = replace(decision, candidate=named._replace(name=name) if name else None)
+        return replace(face, decision=decision, match=replace(face.match, candidates=candidates))
 
     return replace(result, faces=[renamed(face) for face in result.faces])

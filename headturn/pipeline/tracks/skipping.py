@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from headturn.pipeline.evidence import AGREEING_FRAMES
-from headturn.pipeline.tracking import Track
+from headturn.pipeline.tracks.evidence import AGREEING_FRAMES
+from headturn.pipeline.tracks.tracker import Track
 
 TURN_DEG = 15
 LONGEST_GAP_S = 0.4

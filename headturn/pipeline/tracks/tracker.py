@@ -11,8 +11,8 @@ from headturn.core.arrays import Floats, Image, unit
 from headturn.core.face import Face
 from headturn.core.warp import Square, inverse, warp
 from headturn.models.detectors import Detection
-from headturn.pipeline.finding import SMALLEST_FACE_PX, SURE_PRESENCE, FaceFinder, overlaps_any
-from headturn.pipeline.lookout import LONGEST_SEARCH_SIDE, Spotted
+from headturn.pipeline.faces.finder import SMALLEST_FACE_PX, SURE_PRESENCE, FaceFinder, overlaps_any
+from headturn.pipeline.tracks.scheduler import LONGEST_SEARCH_SIDE, Spotted
 
 LOST_FOR_S = 2.0  # how long a track may go without landmarks, and still be the same track
 PATCH_PX, PATCH_SLACK_PX = 24, 6
@@ -51,18 +51,18 @@ class Tracker:
         With `may_rest`, a face whose picture has hardly changed keeps its landmarks.
         """
         followed: list[Track] = []
-        upset = spotted.scene_changed
+        needs_search = spotted.scene_changed
         for before in self._tracks:
             track = (may_rest and _at_rest(rgb, before, time_s)) or self._follow(rgb, before, time_s)
             if track and not overlaps_any(track.face.box, [other.face for other in followed], share=0.7):
                 followed.append(track)
-                upset |= not track.steady and track.face.presence < SURE_PRESENCE
+                needs_search |= not track.steady and track.face.presence < SURE_PRESENCE
             else:
                 self._lost.append(before)
-                upset = True
+                needs_search = True
         self._tracks = followed
         self._lost = [track for track in self._lost if time_s - track.found_s < LOST_FOR_S]
-        for face in self._new_faces(rgb, spotted.detections, upset):
+        for face in self._new_faces(rgb, spotted.detections, needs_search):
             self._adopt(rgb, face, time_s)
         self._tracks.sort(key=lambda track: track.id)
         return list(self._tracks)
@@ -84,10 +84,12 @@ class Tracker:
             return _found(track.id, rgb, face, time_s, track)
         return _carried_along(rgb, track, face.presence) if time_s - track.found_s < LOST_FOR_S else None
 
-    def _new_faces(self, rgb: Image, spotted: list[Detection], upset: bool) -> list[Face]:
-        if upset or not self._tracks:
+    def _new_faces(self, rgb: Image, spotted: list[Detection], needs_search: bool) -> list[Face]:
+        if needs_search or not self._tracks:
             searches = self._finder.searches(rgb, LONGEST_SEARCH_SIDE)
-            spotted = spotted + [found for search in searches[: None if upset else 1] for found in search()]
+            spotted = spotted + [
+                found for search in searches[: None if needs_search else 1] for found in search()
+            ]
         sure = [track.face for track in self._tracks if track.face.presence >= SURE_PRESENCE]
         return self._finder.confirm(rgb, spotted, known=sure)
 

@@ -10,7 +10,7 @@ from PIL import Image as Pillow
 from headturn.core.arrays import Image
 from headturn.core.face import Face
 from headturn.core.warp import Square, transform_points, warp
-from headturn.pipeline.finding import FaceFinder
+from headturn.pipeline.faces.finder import FaceFinder
 from headturn.sources.photo import load_photo
 
 CROP_PX = 256

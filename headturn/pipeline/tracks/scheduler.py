@@ -7,7 +7,7 @@ import numpy as np
 
 from headturn.core.arrays import Floats, Image
 from headturn.models.detectors import Detection
-from headturn.pipeline.finding import FaceFinder
+from headturn.pipeline.faces.finder import FaceFinder
 from headturn.sources.frame import Frame
 
 PERIOD_S, FAST_PERIOD_S = 0.4, 1.0
@@ -20,7 +20,7 @@ class Spotted(NamedTuple):
     scene_changed: bool
 
 
-class Lookout:
+class DetectionScheduler:
     """It goes by the frames alone, so it can run ahead of the tracker."""
 
     def __init__(self, finder: FaceFinder, *, fast: bool) -> None:

@@ -9,13 +9,13 @@ from contextlib import closing
 import numpy as np
 
 from headturn.core.descriptors.base import Descriptor, Templates
-from headturn.core.dictionary import Dictionary
+from headturn.core.dictionary import Dictionary, EnrolledPhoto
 from headturn.errors import HeadturnError
 from headturn.gallery.store import Gallery
 from headturn.models.store import Progress
 from headturn.parallel import batches, ordered_map
-from headturn.pipeline.crops import read_crop
-from headturn.pipeline.finding import FaceFinder
+from headturn.pipeline.enrolment.crops import read_crop
+from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.loading import recipe_of
 
 logger = logging.getLogger(__name__)
@@ -25,12 +25,13 @@ REBUILT_PER_POLL = 1  # a running video must not stall for another program's big
 REBUILT_PER_SAVE = 16
 
 
-class Roster:
+class TemplateIndex:
     def __init__(self, gallery: Gallery, finder: FaceFinder, descriptor: Descriptor) -> None:
         self._gallery, self._finder, self._descriptor = gallery, finder, descriptor
         self.recipe = recipe_of(descriptor)
-        self.dictionary = Dictionary(descriptor, np.empty(0, descriptor.template_type), [], [])
-        self._revision: int | None = None
+        self.dictionary = Dictionary(descriptor, np.empty(0, descriptor.template_type), [])
+        self._stamp: object = None
+        self._checksums: dict[int, bytes] = {}  # of the crops that the dictionary was made from
         self._polled_s = 0.0
         self._lock = threading.Lock()
 
@@ -51,31 +52,38 @@ class Roster:
         return self.dictionary
 
     def _update(self, progress: Progress | None, most_rebuilt: int | None) -> None:
-        revision = self._gallery.revision()
-        if revision == self._revision:
+        stamp = self._gallery.stamp()
+        if stamp == self._stamp:
             return
-        names = {photo_id: name for photo_id, _, name in self._gallery.photo_index()}
-        templates = np.empty(len(names), self._descriptor.template_type)
+        listed = self._gallery.listing()
+        photos = {row[0]: EnrolledPhoto(*row[:3]) for row in listed}
+        checksums = {photo_id: checksum for photo_id, _, _, checksum in listed}
+        # A gallery that was restored from elsewhere has other faces under the same ids.
         old = self.dictionary
-        kept = [row for row, photo_id in enumerate(old.photo_ids) if photo_id in names]
+        kept = [row for row, was in enumerate(old.photos) if checksums.get(was.id) == self._checksums[was.id]]
+        if len(kept) == len(old) == len(photos) and all(photos[was.id] == was for was in old.photos):
+            self._stamp = stamp
+            return
+        templates = np.empty(len(photos), self._descriptor.template_type)
         np.take(old.templates, np.array(kept, int), out=templates[: len(kept)], mode="clip")  # no second copy
-        photo_ids = [old.photo_ids[row] for row in kept]
+        photo_ids = [old.photos[row].id for row in kept]
 
         def append(photo_id: int, template: Templates) -> None:
             templates[len(photo_ids)] = template[0]
             photo_ids.append(photo_id)
 
-        for photo_id, stored in self._gallery.cached(self.recipe, names.keys() - set(photo_ids)):
+        for photo_id, stored in self._gallery.cached(self.recipe, photos.keys() - set(photo_ids)):
             if len(stored) == templates.itemsize:
                 append(photo_id, np.frombuffer(stored, np.uint8).view(templates.dtype))
-        stale = sorted(names.keys() - set(photo_ids))
+        stale = sorted(photos.keys() - set(photo_ids))
         for photo_id, template in self._rebuild(stale[:most_rebuilt], progress):
             append(photo_id, template)
         if len(kept) < len(old):
             self._descriptor.forget()
-        owners = [names[photo_id] for photo_id in photo_ids]
-        self.dictionary = Dictionary(self._descriptor, templates[: len(photo_ids)], owners, photo_ids)
-        self._revision = revision if len(stale[:most_rebuilt]) == len(stale) else None
+        enrolled = [photos[photo_id] for photo_id in photo_ids]
+        self.dictionary = Dictionary(self._descriptor, templates[: len(photo_ids)], enrolled)
+        self._checksums = checksums
+        self._stamp = stamp if len(stale[:most_rebuilt]) == len(stale) else None
 
     def _rebuild(
         self, photo_ids: list[int], progress: Progress | None

@@ -12,9 +12,9 @@ from headturn.core.face import Face
 from headturn.core.head import Head, build_head
 from headturn.core.warp import warp
 from headturn.errors import HeadturnError
-from headturn.pipeline.crops import cut_crop, read_crop
-from headturn.pipeline.finding import FaceFinder, overlaps_any
-from headturn.sources.photo import load_photo, photo_files
+from headturn.pipeline.enrolment.crops import cut_crop, read_crop
+from headturn.pipeline.faces.finder import FaceFinder, overlaps_any
+from headturn.sources.photo import checked_rgb, load_photo, photo_files
 
 Photo: TypeAlias = str | Path | Image
 Pick: TypeAlias = Literal["largest", "centre"] | int | Face | None  # a number counts from 1, left to right
@@ -46,13 +46,7 @@ class Portrait:
 
 
 def as_rgb(photo: Photo) -> Image:
-    if not isinstance(photo, np.ndarray):
-        return load_photo(photo)
-    if photo.dtype != np.uint8 or photo.shape[2:] != (3,) or not photo.size:
-        raise HeadturnError(
-            f"An image must be (height, width, 3) RGB bytes, not {photo.shape} {photo.dtype}."
-        )
-    return np.ascontiguousarray(photo)
+    return checked_rgb(photo) if isinstance(photo, np.ndarray) else load_photo(photo)
 
 
 def make_portrait(finder: FaceFinder, rgb: Image, pick: Pick) -> Portrait:

@@ -16,7 +16,7 @@ from headturn.sources.source import Source
 from headturn.sources.webcam import Camera, list_cameras
 
 
-class Tuner:
+class SourceSelector:
     def __init__(self, viewer: Viewer, engine: Engine, preferences: Preferences, worker: Worker) -> None:
         self.changed = Event()
         self.cameras: list[Camera] = []

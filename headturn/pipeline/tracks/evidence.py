@@ -1,16 +1,15 @@
 """Evidence over a track: gaining a name, keeping it through bad views, and never passing it on."""
 
 from collections import deque
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
 from headturn.core.arrays import Floats
-from headturn.core.decision import Calibration
-from headturn.core.dictionary import Match
+from headturn.core.decision import Calibration, Decision, Reason
+from headturn.core.dictionary import Candidate, Match
 from headturn.core.face import Face
-from headturn.pipeline.finding import SURE_PRESENCE
+from headturn.pipeline.faces.finder import SURE_PRESENCE
 
 # A stranger's track gets many tries, so one frame must be this many times surer than a photo has to be...
 ONE_FRAME_CAUTION = 20
@@ -28,8 +27,8 @@ class Evidence:
     def __init__(self, calibration: Calibration, false_name_rate: float) -> None:
         self._calibration, self._rate = calibration, false_name_rate
         self._recent: deque[Floats] = deque(maxlen=RECENT_PROBES)
-        self._votes: deque[str | None] = deque(maxlen=AGREEING_FRAMES)
-        self._name: str | None = None
+        self._votes: deque[int | None] = deque(maxlen=AGREEING_FRAMES)
+        self._person: Candidate | None = None
         self._holding = False  # an unbroken run of frames leads back to one that showed the name
         self._looks: dict[tuple[int, int], Floats] = {}  # frames that showed it, one for each pose
         self._supported_s = 0.0
@@ -43,43 +42,46 @@ class Evidence:
         self._recent.append(probe)
         return np.array(self._recent)
 
-    def name(self, match: Match, face: Face, time_s: float) -> str | None:
-        """The track's name, given the match of the probe that was last followed."""
-        probe = self._recent[-1]
-        if shown := self._shown(match, face):
-            if shown != self._name:
-                self._name, self._looks = shown, {}
-            self._looks[round(face.pose.yaw / LOOK_STEP_DEG), round(face.pose.pitch / LOOK_STEP_DEG)] = probe
+    def decide(self, match: Match, face: Face, time_s: float) -> Decision:
+        """The track's decision, given the match of the probe that was last followed."""
+        decision = self._shown(match, face)
+        if shown := decision.named:
+            if not self._is_ours(shown):
+                self._looks = {}
+            self._person = shown
+            look = round(face.pose.yaw / LOOK_STEP_DEG), round(face.pose.pitch / LOOK_STEP_DEG)
+            self._looks[look] = self._recent[-1]
             self._holding, self._supported_s = True, time_s
-        elif self._name is not None:
+        elif self._person is not None:
             self._holding = self._still_fits(match, face, time_s)
-        return self._name if self._holding else None
+            if self._holding:
+                return replace(decision, reason=Reason.KEPT, candidate=self._person)
+        return decision
 
-    def keep_only(self, names: Collection[str]) -> None:
-        """Let go of a name that was removed or changed."""
-        if self._name not in names:
-            self._name, self._looks, self._holding = None, {}, False
+    def _is_ours(self, candidate: Candidate | None) -> bool:
+        return bool(candidate and self._person and candidate.person_id == self._person.person_id)
 
-    def _shown(self, match: Match, face: Face) -> str | None:
-        def decide(caution: float) -> str | None:
-            return self._calibration.decide(match, face, self._rate / caution, video=True)
+    def _shown(self, match: Match, face: Face) -> Decision:
+        def decide(caution: float) -> Decision:
+            return self._calibration.decide(match, face, self._rate / caution)
 
-        if self._holding and (name := decide(1)) == self._name:
-            return name
-        name = decide(AGREEING_CAUTION) if face.presence > -SURE_PRESENCE else None
-        self._votes.append(name)
-        if name is None or name == self._name or self._votes.count(name) == AGREEING_FRAMES:
-            return name
-        return decide(ONE_FRAME_CAUTION)
+        if self._holding and self._is_ours((decision := decide(1)).named):
+            return decision
+        decision = decide(AGREEING_CAUTION)
+        if face.presence <= -SURE_PRESENCE:
+            decision = replace(decision, reason=Reason.UNREADABLE)
+        named = decision.named
+        self._votes.append(named.person_id if named else None)
+        if named is None or self._is_ours(named) or self._votes.count(named.person_id) == AGREEING_FRAMES:
+            return decision
+        return decision if decide(ONE_FRAME_CAUTION).named else replace(decision, reason=Reason.PENDING)
 
     def _still_fits(self, match: Match, face: Face, time_s: float) -> bool:
         if self._votes[-1] is not None:
             return False  # someone else fits better
         resemblance = max(float(look @ self._recent[-1]) for look in self._looks.values())
-        own = next((c.similarity for c in match.candidates if c.name == self._name), -1.0)
-        plausible = own >= self._calibration.threshold(
-            replace(match, photo_count=1), face, PLAUSIBLE_RATE, video=True
-        )
+        own = next((c.similarity for c in match.candidates if self._is_ours(c)), -1.0)
+        plausible = own >= self._calibration.threshold(replace(match, photo_count=1), face, PLAUSIBLE_RATE)
         same_look = resemblance >= self._calibration.same_look
         if (same_look and plausible) or (self._holding and (same_look or plausible)):
             self._supported_s = time_s

@@ -1,0 +1,1 @@
+"""From photos and folders to people in the gallery."""

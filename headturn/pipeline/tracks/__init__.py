@@ -1,0 +1,1 @@
+"""From frame to frame: when to detect, following, association and evidence."""
