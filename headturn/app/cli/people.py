@@ -45,7 +45,7 @@ def enrol(
     if bool(name is not None and photos) == bool(folder) or (folder and name is not None):
         raise typer.BadParameter("Give a name and at least one photo, or else --folder DIR.")
     chosen, settings = _parse_pick(pick), settings_from(descriptor, paper)
-    from headturn.pipeline.enrolment.portraits import named_photos
+    from headturn.pipeline.enrolment.folders import named_photos
 
     named = named_photos(folder) if folder else [(name or "", photo) for photo in photos or ()]
     failures = 0

@@ -13,8 +13,9 @@ from headturn.core.head import Head, build_head
 from headturn.core.warp import warp
 from headturn.errors import HeadturnError
 from headturn.pipeline.enrolment.crops import cut_crop, read_crop
+from headturn.pipeline.enrolment.folders import named_photos as named_photos
 from headturn.pipeline.faces.finder import FaceFinder, overlaps_any
-from headturn.sources.photo import checked_rgb, load_photo, photo_files
+from headturn.sources.photo import checked_rgb, load_photo
 
 Photo: TypeAlias = str | Path | Image
 Pick: TypeAlias = Literal["largest", "centre"] | int | Face | None  # a number counts from 1, left to right
@@ -102,13 +103,3 @@ def advice(rgb: Image, faces: list[Face]) -> str | None:
     if face.size_px < GOOD_FACE_PX:
         return "Come closer"
     return "Look straight at the camera" if face.pose.turn_deg > GOOD_TURN_DEG else None
-
-
-def named_photos(folder: Path) -> list[tuple[str, Path]]:
-    """The people in a folder of Name.jpg and Name/*.jpg."""
-    photos = photo_files(folder)
-    if not photos:
-        raise HeadturnError(f"{folder} holds no photos; put them in it as Name.jpg or Name/photo.jpg.")
-    return [
-        (path.stem if path.parent == folder else path.relative_to(folder).parts[0], path) for path in photos
-    ]
