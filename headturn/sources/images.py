@@ -5,6 +5,7 @@ from collections.abc import Generator
 from contextlib import closing, suppress
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import PIL.Image
@@ -14,8 +15,9 @@ from headturn.errors import HeadturnError
 from headturn.parallel import ordered_map
 from headturn.sources.frame import Frame
 from headturn.sources.photo import MAX_MEGAPIXELS, load_photo
-from headturn.sources.png import decode_plain_png
 from headturn.sources.source import NOMINAL_FPS, Source
+
+_HARMLESS_PNG_INFO = {"dpi", "aspect", "gamma", "srgb", "chromaticity", "icc_profile", "Software"}
 
 
 class ImageSequence(Source):
@@ -49,9 +51,10 @@ class ImageSequence(Source):
 
 def load_frame(path: Path) -> Image:
     """What `load_photo` gives, sooner for the plain PNGs and JPEGs that recordings consist of."""
-    with suppress(OSError, ValueError, PIL.Image.DecompressionBombError):  # load_photo will say what is wrong
+    # load_photo will say what is wrong.
+    with suppress(OSError, ValueError, av.FFmpegError, PIL.Image.DecompressionBombError):
         data = path.read_bytes()
-        rgb = _decode_plain_jpeg(data) if data.startswith(b"\xff\xd8") else decode_plain_png(data)
+        rgb = _decode_plain_jpeg(data) if data.startswith(b"\xff\xd8") else _decode_plain_png(data)
         if rgb is not None:
             return rgb
     return load_photo(path)
@@ -64,3 +67,16 @@ def _decode_plain_jpeg(data: bytes) -> Image | None:
         return None
     rgb = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
     return None if rgb is None else np.asarray(rgb, np.uint8)
+
+
+def _decode_plain_png(data: bytes) -> Image | None:
+    """FFmpeg's decoder takes three quarters of the time of OpenCV's or Pillow's, and releases the GIL."""
+    header = PIL.Image.open(io.BytesIO(data), formats=["PNG"])
+    # A chunk beyond these may bring an orientation or transparency, and EXIF may follow the pixels.
+    if header.mode != "RGB" or header.info.keys() - _HARMLESS_PNG_INFO or b"eXIf" in data:
+        return None
+    decoder = av.CodecContext.create("png", "r")  # a new one, since a used one adds the last frame in
+    decoder.thread_count = 1
+    decoder.options = {"err_detect": "crccheck+explode", "max_pixels": str(MAX_MEGAPIXELS * 10**6)}
+    frames = [frame for frame in decoder.decode(av.Packet(data)) if frame.format.name == "rgb24"]
+    return np.ascontiguousarray(frames[0].to_ndarray(), np.uint8) if frames else None
