@@ -15,6 +15,7 @@ from scripts.fetch_test_models import CHECKOUT_CACHE, fetch_test_models
 from tests.faces import ENROLLED, name_of
 
 THREAD_GRACE_S = 2
+PROGRAMS_BY_MARKER = {"kinect": "fakenect", "strace": "strace", "rtsp": "mediamtx"}
 
 
 def pytest_configure(config):
@@ -27,15 +28,12 @@ def pytest_configure(config):
     )
 
 
-def pytest_collection_modifyitems(config, items):
-    available = {
-        "data": os.environ.get("HEADTURN_DATA"),
-        "kinect": shutil.which("fakenect"),
-        "strace": shutil.which("strace"),
-    }
-    for marker in (marker for marker, present in available.items() if not present):
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(marker)])
-        items[:] = [item for item in items if not item.get_closest_marker(marker)]
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("data") and not os.environ.get("HEADTURN_DATA"):
+        pytest.skip("needs the public data sets, in the folder that HEADTURN_DATA names")
+    for marker, program in PROGRAMS_BY_MARKER.items():
+        if item.get_closest_marker(marker) and not shutil.which(program):
+            pytest.skip(f"needs {program} on PATH")
 
 
 @pytest.fixture(scope="session")

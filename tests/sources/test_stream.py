@@ -156,7 +156,7 @@ def publish(url, faces, stop):
                 return
 
 
-@pytest.mark.data
+@pytest.mark.rtsp
 def test_rtsp_plays_and_resumes_after_its_server_is_killed(faces, tmp_path, caplog):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
