@@ -109,7 +109,7 @@ def test_a_failed_enrolment_and_a_damaged_probe_count_as_errors(evaluate, folder
 
 def test_train_enrols_more_photos_and_figures_are_given_in_words(evaluate, folders):
     out = evaluate("folders", folders, "--train", 2, "--paper").out
-    assert "cdm on folders: 4 people, 4 probes" in out
+    assert "(as published) on folders: 4 people, 4 probes" in out
     assert re.search(r"Rank-1: \d+\.\d%", out)
     assert "descriptor pixels" in out
 
@@ -162,3 +162,16 @@ def test_bad_input_is_refused_with_advice(evaluate, folders, arguments, code, ad
     run = evaluate(arguments[0], folders, *arguments[1:])
     assert (run.code, run.out) == (code, "")
     assert advice in run.err
+
+
+def test_methods_are_put_side_by_side_each_titled_by_what_it_is(evaluate, folders, tmp_path):
+    run = evaluate("lfw", folders, "--method=paper", "--method=cdm", "--method=src", "--report", tmp_path)
+    titles = ["pixels + RLS_CR (as published)", "learned + RLS_CR (the default)", "learned + SRC"]
+    assert [line.split("  ")[0] for line in run.out.splitlines()[-4:]] == ["Method", *titles]
+    text = Page(tmp_path / "index.html").text
+    assert "3 methods on lfw" in text
+    assert all(f"{title} on lfw: 4 people" in text for title in titles)
+
+
+def test_a_papers_own_protocol_is_not_passed_off_as_the_same_test(evaluate, folders):
+    assert "its own split" in evaluate("folders", folders, "--method=cdm", "--method=crc").out

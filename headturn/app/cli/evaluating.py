@@ -19,6 +19,7 @@ from headturn.pipeline.settings import Settings
 
 if TYPE_CHECKING:
     from headturn.evaluation.findings import Figures
+    from headturn.evaluation.wording import Table
 
 
 def evaluate(
@@ -26,14 +27,19 @@ def evaluate(
         str,
         typer.Argument(
             metavar="DATASET",
-            help="pointing04, cfp, lfw, biwi, orl, georgia_tech, yale_b, ar, fei, feret, pie, "
+            help="pointing04, cfp, lfw, biwi, aflw2000, orl, georgia_tech, yale_b, ar, fei, feret, pie, "
             "or folders (one folder a person).",
         ),
     ],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The data set, as it is distributed.")],
     method: Annotated[
-        str, typer.Option(metavar="M", help="cdm is the product; or crc, src, lrc, urc, set-hull...")
-    ] = "cdm",
+        list[str] | None,
+        typer.Option(
+            metavar="M",
+            help="cdm, the default, is the product, and paper is it as published; or crc, src, lrc, urc, "
+            "set-hull... Give it several times to compare.",
+        ),
+    ] = None,
     train: Annotated[
         int | None,
         typer.Option(
@@ -53,19 +59,30 @@ def evaluate(
     """Measure accuracy on a data set."""
     settings = settings_from(descriptor, paper, strictness, classifier)
     from headturn.evaluation.evaluate import Experiment
-    from headturn.evaluation.report.page import write_report
 
     try:
-        experiment = Experiment(dataset, method, settings, train)
+        experiments = [
+            Experiment(dataset, name, settings, train) for name in dict.fromkeys(method or ["cdm"])
+        ]
     except HeadturnError as error:
         raise typer.BadParameter(str(error)) from error
-    if experiment.follows_a_paper and settings != Settings():
-        print_message(f"{method} follows its paper on {dataset}, so the product's settings are not used.")
-    findings = experiment.run(folder, show_progress, print_json if json else None)
-    print_json(findings.figures) if json else _print_in_words(findings.figures)
+    runs = []
+    for experiment in experiments:
+        if experiment.follows_a_paper and settings != Settings():
+            print_message(
+                f"{experiment.method} follows its paper on {dataset}, so the product's settings are not used."
+            )
+        runs.append(experiment.run(folder, show_progress, print_json if json else None))
+        print_json(runs[-1].figures) if json else _print_in_words(runs[-1].figures)
+        if len(experiments) > 1 and not json:
+            print_result("")
+    if len(runs) > 1 and not json:
+        _print_comparison([run.figures for run in runs])
     if report:
-        print_message(f"Wrote {write_report(findings, report)}.")
-    raise typer.Exit(1 if findings.figures.get("counts", {}).get("unreadable") else 0)
+        from headturn.evaluation.report.page import write_report
+
+        print_message(f"Wrote {write_report(runs, report)}.")
+    raise typer.Exit(1 if any(run.figures.get("counts", {}).get("unreadable") for run in runs) else 0)
 
 
 def _print_in_words(figures: "Figures") -> None:
@@ -75,12 +92,25 @@ def _print_in_words(figures: "Figures") -> None:
     for label, value in wording.headlines(figures).items():
         print_result(f"  {label}: {value}")
     tables = [wording.sequence_table(figures)] if "sequences" in figures else []
+    tables += [wording.pose_error_table(figures)] if "error_by_yaw" in figures else []
     tables += [wording.angle_table(figures, axis) for axis in ("yaw", "pitch") if figures.get(f"by_{axis}")]
     for table in tables:
-        first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
         print_result("")
-        for label, *cells in table:
-            print_result("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
+        _print_table(table)
     print_result("")
     for line in wording.caveats(figures) + [": ".join(item) for item in wording.setup(figures).items()]:
         print_result(line)
+
+
+def _print_comparison(runs: list["Figures"]) -> None:
+    from headturn.evaluation import wording
+
+    _print_table(wording.comparison_table(runs))
+    for line in wording.comparison_caveats(runs):
+        print_result(line)
+
+
+def _print_table(table: "Table") -> None:
+    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
+    for label, *cells in table:
+        print_result("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))

@@ -1,5 +1,6 @@
 """Putting the report together."""
 
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
@@ -8,37 +9,68 @@ from headturn.errors import HeadturnError
 from headturn.evaluation import wording
 from headturn.evaluation.findings import Findings
 from headturn.evaluation.report.mistakes import mistake_card, worst_mistakes
-from headturn.evaluation.report.plots import naming_curve, recording_plots, score_histogram, turn_maps
+from headturn.evaluation.report.plots import (
+    accuracy_by_angle,
+    naming_curve,
+    recording_plots,
+    score_histogram,
+    turn_maps,
+)
 
 STYLE_SHEET = Path(__file__).with_name("style.css")
 
 
-def write_report(findings: Findings, folder: Path) -> Path:
+def write_report(runs: Sequence[Findings], folder: Path) -> Path:
     path = folder / "index.html"
     try:
         # A file's name need not be valid Unicode.
-        write_atomically(path, _page(findings).encode(errors="replace"))
+        write_atomically(path, _page(runs).encode(errors="replace"))
     except OSError as error:
         raise HeadturnError(f"{path} cannot be written ({error.strerror}); choose another folder.") from None
     return path
 
 
-def _page(findings: Findings) -> str:
+def _page(runs: Sequence[Findings]) -> str:
+    if len(runs) == 1:
+        title, body = wording.title(runs[0].figures), _account(runs[0])
+    else:
+        title = f"{len(runs)} methods on {runs[0].figures['dataset']}"
+        body = _comparison(runs) + "".join(
+            f"<h1>{escape(wording.title(run.figures))}</h1>{_account(run)}" for run in runs
+        )
+    return (
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>Headturn: {escape(title)}</title>"
+        f"<style>{STYLE_SHEET.read_text(encoding='utf-8')}</style></head>"
+        f"<body><header>Headturn evaluation<h1>{escape(title)}</h1></header>{body}</body></html>\n"
+    )
+
+
+def _comparison(runs: Sequence[Findings]) -> str:
+    figures = [run.figures for run in runs]
+    notes = "".join(f"<p>{note}</p>" for note in wording.comparison_caveats(figures))
+    table = f'<div class="wide">{_table(wording.comparison_table(figures))}</div>{notes}'
+    plots = accuracy_by_angle([run for run in figures if run.get("by_yaw")])
+    return table + (_section("Side by side", "With everyone enrolled.", plots) if plots else "")
+
+
+def _account(findings: Findings) -> str:
+    """All about one method."""
     figures = findings.figures
-    title = escape(wording.title(figures))
     tiles = (f"<div><b>{value}</b>{label}</div>" for label, value in wording.headlines(figures).items())
     notes = (f"<p>{note}</p>" for note in wording.caveats(figures))
     setup = (f"<p><b>{label}:</b> {escape(line)}</p>" for label, line in wording.setup(figures).items())
     return (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>Headturn: {title}</title><style>{STYLE_SHEET.read_text(encoding='utf-8')}</style></head>"
-        f'<body><header>Headturn evaluation<h1>{title}</h1></header><div class="tiles">{"".join(tiles)}</div>'
-        f"{''.join(notes)}{''.join(_sections(findings))}<footer>{''.join(setup)}</footer></body></html>\n"
+        f'<div class="tiles">{"".join(tiles)}</div>'
+        f"{''.join(notes)}{''.join(_sections(findings))}<footer>{''.join(setup)}</footer>"
     )
 
 
 def _sections(findings: Findings) -> list[str]:
+    if "error_by_yaw" in findings.figures:
+        table = _table(wording.pose_error_table(findings.figures))
+        return [_section("Error over yaw", "The angle from the true rotation.", table, "wide")]
     if not findings.ranking:
         return []
     labelled = any(outcome.shot.pose for outcome in findings.ranking)

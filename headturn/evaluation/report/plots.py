@@ -1,18 +1,42 @@
 """The report's captioned figures."""
 
 import math
-from collections.abc import Sequence
-from html import escape
+from collections.abc import Mapping, Sequence
+from itertools import product
 
 import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
 
 from headturn.core.arrays import Floats
 from headturn.evaluation.biwi import frame_number
-from headturn.evaluation.outcomes import Outcome, Rates, by_turn
-from headturn.evaluation.report.charts import Axis, Plot, heat_map
+from headturn.evaluation.findings import Figures
+from headturn.evaluation.outcomes import BIN_DEG, Outcome, Rates, by_turn
+from headturn.evaluation.report.charts import FOURTH, MARKED, OURS, THIRD, captioned, new_chart
+from headturn.evaluation.wording import method_title
 
 THRESHOLDS = np.linspace(1, 0, 401)
 SCORE_EDGES = np.linspace(0, 1, 26)
+# From orange to blue, which colour-blind eyes tell apart. The last few percent matter most.
+HEAT = LinearSegmentedColormap.from_list("heat", ["#f48442", "#bfdef5"], gamma=3)
+INK_ON_HEAT = "#1b2330"
+
+
+def accuracy_by_angle(runs: Sequence[Figures]) -> str:
+    """One line a method."""
+    if not runs:
+        return ""
+    charts = []
+    for axis, (key, label) in product(
+        ("yaw", "pitch"), {"rank1": "Rank-1", "named": "Named rightly"}.items()
+    ):
+        axes = new_chart(f"{axis.capitalize()}, degrees", f"{label}, %", 3.8)
+        axes.set_ylim(-3, 103)
+        styles = product(("-", "--", ":", "-."), (OURS, MARKED, THIRD, FOURTH))
+        for figures, (dashes, colour) in zip(runs, styles, strict=False):
+            points = [(row["degrees"], 100 * (row[key] or 0)) for row in figures[f"by_{axis}"]]
+            axes.plot(*np.transpose(points), f".{dashes}", color=colour, label=method_title(figures))
+        charts.append(captioned(axes, f"{label}, over {axis}."))
+    return "".join(charts)
 
 
 def turn_maps(outcomes: Sequence[Outcome]) -> str:
@@ -21,7 +45,21 @@ def turn_maps(outcomes: Sequence[Outcome]) -> str:
         return "<p>No face was found.</p>"
     ranked = {turn: (rates.rank1 or 0, probes) for turn, (rates, probes) in groups.items()}
     named = {turn: (rates.named or 0, probes) for turn, (rates, probes) in groups.items()}
-    return _figure(heat_map(ranked), "Rank-1, %") + _figure(heat_map(named), "Named rightly, %")
+    return _heat_map(ranked, "Rank-1") + _heat_map(named, "Named rightly")
+
+
+def _heat_map(cells: Mapping[tuple[int, int], tuple[float, int]], subject: str) -> str:
+    """cells: for each yaw and pitch, a share and how many probes it is of."""
+    yaws, pitches = (range(min(angles), max(angles) + 1, BIN_DEG) for angles in zip(*cells, strict=True))
+    axes = new_chart("Yaw, degrees", "Pitch", 0.7 + 0.42 * len(pitches))
+    for (yaw, pitch), (share, probes) in cells.items():
+        side = 0.94 * BIN_DEG
+        axes.bar(yaw, side, side, bottom=pitch - side / 2, color=HEAT(float(share)))
+        axes.text(yaw, pitch, f"{100 * share:.0f}", ha="center", color=INK_ON_HEAT)
+        axes.text(yaw, pitch + 0.35 * BIN_DEG, str(probes), ha="center", color=INK_ON_HEAT, size=6)
+    axes.set(xticks=yaws, yticks=pitches, yinverted=True, xmargin=0)
+    axes.grid(visible=False)
+    return captioned(axes, f"{subject}, %, above the number of probes.")
 
 
 def naming_curve(outcomes: Sequence[Outcome]) -> str:
@@ -33,65 +71,50 @@ def naming_curve(outcomes: Sequence[Outcome]) -> str:
         scores = _scores(group, right=right)
         return [100 * int(np.count_nonzero(scores >= least)) / len(group) for least in THRESHOLDS]
 
-    curve = zip(percent_above(strangers or known, right=False), percent_above(known, right=True), strict=True)
     rates = Rates.of(outcomes)
     falsely = 100 * ((rates.strangers_named if strangers else rates.wrongly_named) or 0)
     named = 100 * (rates.named or 0)
     widest, lowest = 10 * math.ceil((falsely + 1) / 10), 90 if named >= 95 else 50 if named >= 60 else 0
-    plot = Plot(
-        Axis("Strangers named, %" if strangers else "Named wrongly, %", range(0, widest + 1, widest // 5)),
-        Axis("Named rightly, %", range(lowest, 101, (100 - lowest) // 5)),
-        height=280,
-    )
-    in_view = [(x, y) for x, y in curve if x <= widest and y >= lowest]
-    return _figure(
-        plot.svg(plot.line(in_view, "ours"), plot.dots([(falsely, named)], "marked", 5)),
+    axes = new_chart("Strangers named, %" if strangers else "Named wrongly, %", "Named rightly, %")
+    axes.plot(percent_above(strangers or known, right=False), percent_above(known, right=True), color=OURS)
+    axes.plot(falsely, named, "o", color=MARKED, clip_on=False)
+    axes.set(xlim=(-widest / 100, widest), ylim=(lowest, 100 + (100 - lowest) / 100))
+    return captioned(
+        axes,
         "The dot is what Headturn decided. The line is what each fixed threshold on the score would give.",
     )
 
 
 def score_histogram(outcomes: Sequence[Outcome]) -> str:
-    shares = {}
-    for style, right in ("ours", True), ("marked", False):
+    axes = new_chart("Score", "Probes, %")
+    for colour, right in (OURS, True), (MARKED, False):
         scores = _scores(outcomes, right=right)
-        shares[style] = 100 * np.histogram(scores.clip(0, 1), SCORE_EDGES)[0] / max(len(scores), 1)
-    step = math.ceil(max(np.max(list(shares.values())), 1) / 5)
-    plot = Plot(
-        Axis("Score", SCORE_EDGES[::5].tolist()), Axis("Probes, %", range(0, 5 * step + 1, step)), 280
-    )
-    outlines = (
-        plot.line(zip(SCORE_EDGES.repeat(2), [0, *heights.repeat(2), 0], strict=True), f"{style} filled")
-        for style, heights in shares.items()
-    )
-    return _figure(
-        plot.svg(*outlines),
-        "Scores when the nearest person is the right one, in blue, and when not, in orange.",
+        shares = 100 * np.histogram(scores.clip(0, 1), SCORE_EDGES)[0] / max(len(scores), 1)
+        axes.stairs(shares, SCORE_EDGES, fill=True, facecolor=(colour, 0.2), edgecolor=colour, linewidth=1.5)
+    return captioned(
+        axes, "Scores when the nearest person is the right one, in blue, and when not, in orange."
     )
 
 
 def recording_plots(sequence: str, outcomes: Sequence[Outcome]) -> str:
     frames = {frame_number(outcome.shot): outcome for outcome in outcomes}
-    step = max(math.ceil(max(frames) / 5), 1)
-    across = Axis("Frame", range(0, 5 * step + 1, step))
     errors = {n: error for n, o in frames.items() if (error := o.answer.representation_error) is not None}
-    unnamed = [(n, errors.get(n, 1)) for n, outcome in frames.items() if not outcome.named_rightly]
-    plot = Plot(across, Axis("Representation error", (0, 0.25, 0.5, 0.75, 1)), height=190)
-    figures = _figure(
-        plot.svg(plot.line(errors.items(), "ours"), plot.dots(unnamed, "marked", 2)),
-        f"Sequence {sequence}: dots are frames without the right name.",
+    unnamed = [number for number, outcome in frames.items() if not outcome.named_rightly]
+    fit = new_chart("Frame", "Representation error", 2.4)
+    fit.plot(list(errors), list(errors.values()), color=OURS)
+    fit.plot(unnamed, [errors.get(number, 1) for number in unnamed], ".", color=MARKED)
+    fit.set_ylim(0, 1.03)
+    turns = new_chart("Frame", "Degrees", 2.4)
+    turns.set(yticks=range(-90, 91, 45), ylim=(-95, 95))
+    for axis, colour in enumerate((OURS, MARKED)):
+        true = [o.shot.pose[axis] if o.shot.pose else math.nan for o in frames.values()]
+        estimated = [o.answer.pose[axis] if o.answer.pose else math.nan for o in frames.values()]
+        turns.plot(list(frames), true, color=colour, linewidth=5, alpha=0.22)
+        turns.plot(list(frames), estimated, color=colour)
+    return captioned(fit, f"Sequence {sequence}: dots are frames without the right name.") + captioned(
+        turns, "Yaw in blue and pitch in orange; the truth is the pale band."
     )
-    plot = Plot(across, Axis("Degrees", range(-90, 91, 45)), height=190)
-    lines = []
-    for axis, style in enumerate(("ours", "marked")):
-        true = ((n, o.shot.pose[axis]) for n, o in frames.items() if o.shot.pose)
-        estimated = ((n, o.answer.pose[axis]) for n, o in frames.items() if o.answer.pose)
-        lines += [plot.line(true, f"{style} true"), plot.line(estimated, style)]
-    return figures + _figure(plot.svg(*lines), "Yaw in blue and pitch in orange; the truth is the pale band.")
 
 
 def _scores(outcomes: Sequence[Outcome], *, right: bool) -> Floats:
     return np.array([o.answer.score for o in outcomes if o.answer.best and o.ranked_first == right])
-
-
-def _figure(svg: str, caption: str) -> str:
-    return f"<figure>{svg}<figcaption>{escape(caption)}</figcaption></figure>"
