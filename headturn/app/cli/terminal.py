@@ -3,14 +3,13 @@
 import io
 import json
 import logging
-import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from headturn.errors import HeadturnError
+from headturn.app.sentences import in_words
 
 BAR_WIDTH = 28
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -59,7 +58,7 @@ def reporting_errors(*, debug: bool) -> Iterator[None]:
     except Exception as error:
         if debug:
             raise
-        print_message(_sentence_for(error))
+        print_message(in_words(error))
         sys.exit(1)
     finally:
         logger.removeHandler(handler)
@@ -68,16 +67,6 @@ def reporting_errors(*, debug: bool) -> Iterator[None]:
 class _MessagePrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         print_message(record.getMessage())
-
-
-def _sentence_for(error: Exception) -> str:
-    if isinstance(error, HeadturnError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "There is not enough memory; close other programs, or use a smaller input."
-    # Libraries quote stream addresses, passwords and all, so their words are not repeated.
-    cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else type(error).__name__
-    return f"Headturn stopped unexpectedly ({cause}); run `headturn doctor`, or add --debug for the details."
 
 
 def _printable(text: str) -> str:

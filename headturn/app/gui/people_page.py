@@ -30,6 +30,7 @@ class PeoplePage(QWidget):
         action(self, "Search", self.search.setFocus, shortcut="Ctrl+F")
         # Qt's own model: laying out thousands of rows of a Python one would call Python for each.
         self.names = QStringListModel(self)
+        self._listed_ids: list[int] = []
         self.tiles = self._build_tiles()
         self.add_photo = action(self, "Add a photo", self._add_photo, "photo")
         self.rename = action(self, "Rename", self._rename, "rename", "F2")
@@ -86,15 +87,16 @@ class PeoplePage(QWidget):
         return tiles
 
     def _refresh(self) -> None:
-        directory, selected = self._session.directory, self.selected_name
-        names = [person.name for person in directory.search(self.search.text())]
+        directory = self._session.directory
+        selected = next((self._listed_ids[index.row()] for index in self.tiles.selectedIndexes()), None)
+        people = directory.search(self.search.text())
+        names, self._listed_ids = [person.name for person in people], [person.id for person in people]
         bar = self.tiles.verticalScrollBar()
         assert bar is not None
         scrolled_px = bar.value()
         self.names.setStringList(names)
-        selected = selected and directory.renames.get(selected, selected)
-        if selected in names:
-            self.tiles.setCurrentIndex(self.names.index(names.index(selected)))
+        if selected in self._listed_ids:
+            self.tiles.setCurrentIndex(self.names.index(self._listed_ids.index(selected)))
         bar.setValue(scrolled_px)
         everyone = count_of(len(directory), "person", "people")
         self.count.setText(everyone if len(names) == len(directory) else f"{len(names):,} of {everyone}")

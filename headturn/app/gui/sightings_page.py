@@ -33,7 +33,7 @@ class SightingsPage(QWidget):
         top = row(label("Sightings", "title"), 4, self._note, STRETCH, self._clear, export)
         self.setLayout(column(top, self._stack, spacing=12))
         session.ticked.connect(lambda: self._refresh() if self.isVisible() else None)
-        session.directory.changed.connect(lambda: self._refresh() if session.directory.renames else None)
+        session.directory.changed.connect(self._refresh)
 
     def showEvent(self, _: QShowEvent | None) -> None:
         self._refresh()

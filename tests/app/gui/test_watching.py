@@ -1,4 +1,5 @@
 import csv
+import re
 import threading
 
 import numpy as np
@@ -126,7 +127,8 @@ def test_fifty_starts_and_stops_leave_no_thread(launch, enrolled, camera, video)
         if turn % 5:  # or else it is stopped while it opens
             user.wait(lambda: user.viewer.result)
         user.session.sources.stop()
-    user.wait(lambda: not [t for t in set(threading.enumerate()) - before if t.name.startswith("headturn")])
+    own = re.compile("headturn-(?!worker)")  # the shared pool lives as long as the recogniser
+    user.wait(lambda: not [t for t in set(threading.enumerate()) - before if own.match(t.name)])
     assert not user.session.notices.standing
 
 

@@ -69,9 +69,10 @@ def test_a_video_has_the_names_drawn_in_and_goes_on_through_a_new_source(qapp, r
 
 
 def test_drawing_shows_the_name_and_leaves_the_frame_alone(qapp, result):
-    before = result.frame.rgb.copy()
+    before, face = result.frame.rgb.copy(), result.faces[0]
     one, other = (
-        annotated(replace(result, faces=[replace(result.faces[0], name=n)])) for n in ("Zoë", "Zoe")
+        annotated(replace(result, faces=[replace(face, decision=replace(face.decision, candidate=named))]))
+        for named in (face.decision.named._replace(name=name) for name in ("Zoë", "Zoe"))
     )
     assert not np.array_equal(one, other)
     assert np.array_equal(result.frame.rgb, before)

@@ -37,7 +37,7 @@ class HeadView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumSize(200, 200)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        draft.turned.connect(self.update)
+        draft.turned.connect(self.update, check_nargs=False)
 
     def introduce(self) -> None:
         """One look to each side, which shows that it can be turned."""

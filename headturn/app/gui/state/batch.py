@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from psygnal import Signal
+
 from headturn.app.gui.state.background import Background
 from headturn.app.gui.state.engine import Engine
-from headturn.app.gui.state.events import Event
 from headturn.app.gui.state.tasks import Task, Tasks
 from headturn.errors import HeadturnError
 from headturn.pipeline.enrolment.enroller import Enrolled
@@ -26,8 +27,9 @@ class PhotoResult(NamedTuple):
 
 
 class Batch:
+    changed = Signal()
+
     def __init__(self, engine: Engine, tasks: Tasks, background: Background) -> None:
-        self.changed = Event()
         self.photos: list[NamedPhoto] = []
         self.outcomes: list[PhotoResult] = []  # for the first of `photos`, in order
         self.task: Task | None = None
@@ -45,8 +47,10 @@ class Batch:
     def start(self, threads: int | None) -> None:
         """Enrol the photos that are left, so a batch that was stopped goes on from there."""
 
+        confirmed = self.photos
+
         def run(recogniser: Recogniser) -> None:
-            if self.task is None:
+            if self.task is None and self.photos is confirmed:
                 work = partial(self._enrol, recogniser, self.photos, len(self.outcomes), threads)
                 self.task = self._tasks.run("Enrolling photos", work, self._finish, self._finish)
                 self.changed.emit()

@@ -1,31 +1,37 @@
 """The people in the gallery, kept in step with it whichever program changes it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from psygnal import Signal
+
 from headturn.app.gui.state.background import Latest, Worker
-from headturn.app.gui.state.events import Event
 from headturn.app.gui.state.notices import Notices
+from headturn.core.dictionary import Candidate
 from headturn.gallery.names import name_key
 from headturn.gallery.records import Person
 from headturn.gallery.store import Gallery
 
-Renames = Mapping[str, str | None]  # from the old name to the new, or to None for someone removed
-
 
 @dataclass(frozen=True)
 class _Listing:
-    revision: int | None = None
+    stamp: tuple[int, ...] | None = None
     by_key: dict[str, Person] = field(default_factory=dict)  # in order of name
-    renames: Renames = field(default_factory=dict)  # since the listing before
+    by_id: dict[int, Person] = field(default_factory=dict)
+    checksums: dict[int, set[bytes]] = field(default_factory=dict)  # of each person's photos
+    gone: frozenset[int] = frozenset()  # the ids of everyone who was listed once
+    outdates_names: bool = False  # someone in the listing before is renamed or gone
+    reuses_ids: bool = False  # an id of the listing before is someone else's now
 
 
 class Directory:
+    changed = Signal()  # other people are listed
+    edited = Signal()  # ...because the gallery was changed
+    replaced = Signal()  # ...by a file in which the same ids are other people
+
     def __init__(self, folder: Path, worker: Worker, notices: Notices) -> None:
-        self.changed = Event()  # other people are listed
-        self.edited = Event()  # ...because the gallery was changed, as `renames` tells
         self.gallery = Gallery(folder)
         self._worker, self._notices = worker, notices
         self._polls = Latest(worker, self._report_once)
@@ -36,8 +42,9 @@ class Directory:
         return len(self._listing.by_key)
 
     @property
-    def renames(self) -> Renames:
-        return self._listing.renames
+    def outdates_names(self) -> bool:
+        """Whether the last edit renamed or removed someone."""
+        return self._listing.outdates_names
 
     def open(self, folder: Path) -> None:
         self._polls.discard()
@@ -53,6 +60,16 @@ class Directory:
 
     def find(self, name: str) -> Person | None:
         return self._listing.by_key.get(name_key(name))
+
+    def by_id(self, person_id: int | None) -> Person | None:
+        return self._listing.by_id.get(person_id) if person_id else None
+
+    def current(self, candidate: Candidate | None) -> Candidate | None:
+        """Under the name that they have now; None if they have been removed since."""
+        if candidate is None or candidate.person_id in self._listing.gone:
+            return None
+        person = self.by_id(candidate.person_id)  # the recogniser can hear of someone new first
+        return candidate._replace(name=person.name) if person and person.name != candidate.name else candidate
 
     def has(self, name: str) -> bool:
         """Whether someone is spelled exactly so."""
@@ -81,7 +98,11 @@ class Directory:
         before, self._reported = self._listing, ""
         if listing is not before:
             self._listings[self.gallery.folder] = listing
-            if before.revision is not None:
+            if (listing.by_id, listing.checksums) == (before.by_id, before.checksums) and before.stamp:
+                return  # only the cache was written to
+            if listing.reuses_ids:
+                self.replaced.emit()
+            if before.stamp:
                 self.edited.emit()
             self.changed.emit()
 
@@ -93,10 +114,21 @@ class Directory:
 
 
 def _read(gallery: Gallery, before: _Listing) -> _Listing:
-    revision = gallery.revision()
-    if revision == before.revision:
+    stamp = gallery.stamp()
+    if stamp == before.stamp:
         return before
-    people = gallery.people()
-    names = {person.id: person.name for person in people}
-    renames = {old.name: names.get(old.id) for old in before.by_key.values() if names.get(old.id) != old.name}
-    return _Listing(revision, {name_key(person.name): person for person in people}, renames)
+    by_id = {person.id: person for person in gallery.people()}
+    checksums: dict[int, set[bytes]] = {}
+    for _, person_id, _, checksum in gallery.listing():
+        checksums.setdefault(person_id, set()).add(checksum)
+    names = {(person.id, person.name) for person in by_id.values()}
+    return _Listing(
+        stamp,
+        {name_key(person.name): person for person in by_id.values()},
+        by_id,
+        checksums,
+        gone=before.gone.union(before.by_id).difference(by_id),
+        outdates_names=any((was.id, was.name) not in names for was in before.by_id.values()),
+        reuses_ids=not before.gone.isdisjoint(by_id)
+        or any(photos.isdisjoint(before.checksums.get(id_, photos)) for id_, photos in checksums.items()),
+    )

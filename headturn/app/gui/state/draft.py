@@ -7,10 +7,10 @@ from functools import partial
 
 import cv2
 import numpy as np
+from psygnal import Signal
 
 from headturn.app.gui.state.background import Latest, Worker
 from headturn.app.gui.state.engine import Engine
-from headturn.app.gui.state.events import Event
 from headturn.app.gui.state.notices import Notice, Notices
 from headturn.core.arrays import Image
 from headturn.core.face import Face
@@ -47,8 +47,12 @@ class EnrolmentPreview:
 
 
 class Draft:
+    changed = Signal()
+    begun = Signal()
+    turned = Signal()
+    saved = Signal()
+
     def __init__(self, engine: Engine, worker: Worker, notices: Notices) -> None:
-        self.changed, self.begun, self.turned, self.saved = Event(), Event(), Event(), Event()
         self.step = self._then = Step.CHOOSE
         self.name = ""  # whom the photo is for, if that is known beforehand
         self.is_busy = False

@@ -5,9 +5,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from headturn.app.gui.state.events import Event
-from headturn.app.gui.state.notices import Notice, Notices, in_words
+from psygnal import Signal
+
+from headturn.app.gui.state.notices import Notice, Notices
 from headturn.app.gui.state.tasks import Cancelled, Task, Tasks
+from headturn.app.sentences import in_words
 from headturn.models.store import SFACE, YUNET, ModelUnavailable, Progress, model_path
 from headturn.pipeline.demo import DemoSource
 from headturn.pipeline.loading import weaker_descriptor_notice
@@ -16,8 +18,9 @@ from headturn.pipeline.settings import Settings
 
 
 class Engine:
+    changed = Signal()
+
     def __init__(self, tasks: Tasks, notices: Notices) -> None:
-        self.changed = Event()
         self.recogniser: Recogniser | None = None  # None while loading, and after a failure
         self.settings = Settings()
         self.problem: Notice | None = None  # why loading ended early, and how to go on
@@ -29,6 +32,10 @@ class Engine:
         self._catching_up = False
 
     def load(self, folder: Path, settings: Settings, *, is_demo: bool) -> None:
+        if folder != self._folder and self._waiting:
+            self._waiting.clear()
+            text = "What you asked for while the other gallery was loading was not done; ask for it again."
+            self._notices.show("warning", Notice(text, "warning"))
         self._folder, self.settings, self._is_demo = folder, settings, is_demo
         self._attempt += 1
         self.recogniser = self.problem = None
@@ -42,7 +49,7 @@ class Engine:
         self.load(self._folder, self.settings, is_demo=self._is_demo)
 
     def when_ready(self, use: Callable[[Recogniser], object]) -> None:
-        """Now, or as soon as loading ends."""
+        """Now, or as soon as this gallery has loaded. If another takes its place first, never."""
         if self.recogniser:
             use(self.recogniser)
         else:

@@ -1,8 +1,9 @@
 """The pictures behind the selected face's name."""
 
+from psygnal import Signal
+
 from headturn.app.gui.state.background import Latest, Worker
 from headturn.app.gui.state.engine import Engine
-from headturn.app.gui.state.events import Event
 from headturn.app.gui.state.viewer import Viewer
 from headturn.pipeline.explanation import Explanation
 from headturn.pipeline.results import FaceResult
@@ -11,8 +12,9 @@ from headturn.pipeline.results import FaceResult
 class Explainer:
     """`face` is the one that `explanation` is about, so the words and the pictures always agree."""
 
+    changed = Signal()
+
     def __init__(self, engine: Engine, viewer: Viewer, worker: Worker) -> None:
-        self.changed = Event()
         self.face: FaceResult | None = None
         self.explanation: Explanation | None = None
         self._engine, self._viewer, self._work = engine, viewer, Latest(worker)

@@ -1,14 +1,11 @@
 """What the window has to tell the user."""
 
-import logging
-import traceback
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from headturn.app.gui.state.events import Event
-from headturn.errors import HeadturnError
+from psygnal import EmitLoopError, Signal
 
-logger = logging.getLogger(__name__)
+from headturn.app.sentences import in_words
 
 Topic = Literal["error", "warning", "engine", "demo"]
 
@@ -21,8 +18,10 @@ class Notice(NamedTuple):
 
 
 class Notices:
+    changed = Signal()
+    confirmed = Signal()
+
     def __init__(self) -> None:
-        self.changed, self.confirmed = Event(), Event()
         self.standing: dict[Topic, Notice] = {}  # each stays until it is dismissed or replaced
         self.confirmation = ""  # shown for a moment
 
@@ -41,6 +40,8 @@ class Notices:
             self.changed.emit()
 
     def report(self, error: BaseException) -> None:
+        while isinstance(error, EmitLoopError) and error.__cause__:  # psygnal wraps what a listener raises
+            error = error.__cause__
         self.show("error", Notice(in_words(error), "error"))
 
     def confirm(self, text: str) -> None:
@@ -48,12 +49,3 @@ class Notices:
         self.dismiss("error")
         self.confirmation = text
         self.confirmed.emit()
-
-
-def in_words(error: BaseException) -> str:
-    if isinstance(error, HeadturnError):
-        return str(error)
-    for line in "".join(traceback.format_exception(error)).splitlines():
-        logger.debug(line)
-    # Libraries quote stream addresses, passwords and all, so their words are not repeated.
-    return f"Something went wrong ({type(error).__name__}); try again, or start with --debug for the details."

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from psygnal import Signal
+
 from headturn.app.gui.state.background import Worker
-from headturn.app.gui.state.events import Event
 from headturn.pipeline.settings import ClassifierName, DescriptorName, Settings, Strictness
 
 Theme = Literal["system", "light", "dark"]
@@ -35,10 +36,11 @@ class Choices:
 class Preferences:
     """given: the command line's settings. Its descriptor holds for this run, until another is chosen."""
 
+    changed = Signal()
+
     def __init__(
         self, choices: Choices, given: Settings, save: Callable[[Choices], object], worker: Worker
     ) -> None:
-        self.changed = Event()
         self.choices = choices
         self._given, self._save, self._worker = given, save, worker
 

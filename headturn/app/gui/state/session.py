@@ -2,27 +2,28 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from psygnal import Signal
 
 from headturn.app.gui.state.background import Background, Post, Worker
 from headturn.app.gui.state.batch import Batch
+from headturn.app.gui.state.demo import Demo
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.draft import Draft, Step
 from headturn.app.gui.state.engine import Engine
-from headturn.app.gui.state.events import Event
 from headturn.app.gui.state.explainer import Explainer
-from headturn.app.gui.state.notices import Notice, Notices
+from headturn.app.gui.state.notices import Notices
 from headturn.app.gui.state.preferences import Choices, Preferences
+from headturn.app.gui.state.recorder import Recorder
 from headturn.app.gui.state.source_selector import SourceSelector
 from headturn.app.gui.state.tasks import Tasks
 from headturn.app.gui.state.thumbnails import Thumbnails
 from headturn.app.gui.state.viewer import Viewer
 from headturn.errors import HeadturnError
-from headturn.outputs.csv_files import CsvFile, Row
+from headturn.outputs.csv_files import CsvFile
 from headturn.parallel import core_count
-from headturn.pipeline.demo import CREDIT, DemoSource
+from headturn.pipeline.demo import DemoSource
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.settings import Settings
 
@@ -31,6 +32,9 @@ POLL_PERIOD_S = 0.5
 
 class Session:
     """csv: takes a row for each face that is shown. The caller closes it."""
+
+    ticked = Signal()  # a few times a second, for whatever changes too often to announce
+    source_chosen = Signal()
 
     def __init__(
         self,
@@ -41,8 +45,6 @@ class Session:
         save: Callable[[Choices], object],
         csv: CsvFile | None = None,
     ) -> None:
-        self.ticked = Event()  # a few times a second, for whatever changes too often to announce
-        self.source_chosen = Event()
         self.notices = Notices()
         self.background = Background(post, self.notices.report)
         self.worker = Worker(self.background, "jobs")
@@ -51,17 +53,19 @@ class Session:
         self.engine = Engine(self.tasks, self.notices)
         self.directory = Directory(gallery, self.worker, self.notices)
         self.thumbnails = Thumbnails(self.directory, self.worker)
-        self.viewer = Viewer(self.background, self._record)
+        self.viewer = Viewer(self.directory, self.background, Recorder(csv, self.background).record)
         self.sources = SourceSelector(self.viewer, self.engine, self.preferences, self.worker)
         self.explainer = Explainer(self.engine, self.viewer, self.worker)
         self.draft = Draft(self.engine, self.worker, self.notices)
         self.batch = Batch(self.engine, self.tasks, self.background)
-        self.is_demo = False
-        self._own_gallery, self._csv = gallery, csv
-        self._demo_gallery: TemporaryDirectory[str] | None = None
+        self.demo = Demo(self.notices)
+        self._own_gallery = gallery
         self._polled_s = 0.0
         self.preferences.changed.connect(self._follow_settings)
         self.directory.edited.connect(self._follow_gallery)
+        self.directory.replaced.connect(self._start_afresh)
+        self.demo.switched.connect(self._use_gallery)
+        self.demo.dismissed.connect(self.sources.open_usual)
         self.draft.saved.connect(self.directory.poll)
 
     @property
@@ -77,13 +81,12 @@ class Session:
         if demo:
             self.start_demo()
         else:
-            self._use_gallery(is_demo=False)
+            self._use_gallery()
             self.sources.open(source) if source else self.sources.open_usual()
 
     def open(self, source: str) -> None:
         """Show a source. Other people's faces have no place in the demo's gallery, so this leaves it."""
-        if self.is_demo:
-            self._use_gallery(is_demo=False)
+        self.demo.leave()
         self.sources.open(source)
         self.source_chosen.emit()
 
@@ -104,14 +107,9 @@ class Session:
         self.draft.open(lambda: result.frame.rgb, face.face, name)
 
     def start_demo(self) -> None:
-        if not self.is_demo:
-            self._use_gallery(is_demo=True)
+        self.demo.enter()
         self.sources.open_demo()
         self.source_chosen.emit()
-
-    def leave_demo(self) -> None:
-        self._use_gallery(is_demo=False)
-        self.sources.open_usual()
 
     def start_batch(self) -> None:
         # A core is left to the video, so that it stays smooth.
@@ -135,48 +133,36 @@ class Session:
     def finish(self, timeout_s: float) -> bool:
         """Whether every thread ended in time."""
         ended = self.background.wait(timeout_s)
-        if self._demo_gallery:
-            self._demo_gallery.cleanup()
+        self.demo.erase()
         return ended
 
-    def _use_gallery(self, *, is_demo: bool) -> None:
-        folder = self._own_gallery
-        if is_demo:
-            self._demo_gallery = self._demo_gallery or TemporaryDirectory(
-                prefix="headturn-demo-", ignore_cleanup_errors=True
-            )
-            folder = Path(self._demo_gallery.name)
-            text = f"This is the demo, with a gallery of its own. {CREDIT}"
-            self.notices.show("demo", Notice(text, "info", "Leave the demo", self.leave_demo))
-        else:
-            self.notices.dismiss("demo")
+    def _use_gallery(self) -> None:
+        if not self.demo.is_on:
             sightings = self.viewer.sightings
             sightings.keep([seen for seen in sightings.newest_first if seen.kind is not DemoSource])
-        self.is_demo = self.viewer.loop = is_demo
+        self.viewer.loop = self.demo.is_on
         self.sources.stop()
         self.draft.go_to(Step.CHOOSE, "")
         self.batch.propose([])
-        self.directory.open(folder)
-        self.engine.load(folder, self.preferences.settings, is_demo=is_demo)
+        self.directory.open(self.demo.folder or self._own_gallery)
+        self._load()
+
+    def _load(self) -> None:
+        self.engine.load(self.directory.gallery.folder, self.preferences.settings, is_demo=self.demo.is_on)
 
     def _follow_settings(self) -> None:
         if self.preferences.settings != self.engine.settings:
-            self.engine.load(self.directory.gallery.folder, self.preferences.settings, is_demo=self.is_demo)
+            self._load()
 
     def _follow_gallery(self) -> None:
-        self.viewer.rename(self.directory.renames, self.directory.has)
-        if self.directory.renames:
+        if self.directory.outdates_names:
             self.explainer.clear()
             self.notices.dismiss("warning")  # it names people
             if self.batch.task is None and self.draft.step != Step.BATCH:
                 self.batch.propose([])  # and so does its list
         self.engine.catch_up(self.viewer.look_again)
 
-    def _record(self, rows: list[Row]) -> None:
-        """Runs on the playback's thread. A full disk ends the record, and not the show."""
-        try:
-            if self._csv:
-                self._csv.write(rows)
-        except HeadturnError as error:
-            self._csv = None
-            self.background.post(partial(self.notices.report, error))
+    def _start_afresh(self) -> None:
+        """Nothing that is remembered by id holds in a gallery that was restored from elsewhere."""
+        self.viewer.sightings.keep([])
+        self._load()

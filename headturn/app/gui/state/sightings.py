@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from headturn.app.gui.state.directory import Renames
+from headturn.app.gui.state.directory import Directory
 from headturn.outputs.csv_files import Row
 from headturn.pipeline.results import FrameResult
 from headturn.sources.source import Source
@@ -16,6 +16,7 @@ MOST_KEPT = 20_000
 
 @dataclass(eq=False)
 class Sighting:
+    person_id: int
     name: str
     source: str  # its label; the source itself may hold frames
     kind: type[Source]
@@ -36,19 +37,19 @@ class Sighting:
 class Sightings:
     def __init__(self) -> None:
         self.newest_first: deque[Sighting] = deque(maxlen=MOST_KEPT)
-        self._latest: dict[str, Sighting] = {}
+        self._latest: dict[int, Sighting] = {}
 
     def add(self, source: Source, result: FrameResult) -> None:
         time_s = result.frame.time_s
-        for name in filter(None, (face.name for face in result.faces)):
-            last = self._latest.get(name)
+        for person_id, name, *_ in filter(None, (face.decision.named for face in result.faces)):
+            last = self._latest.get(person_id)
             if last and last.first_s <= time_s <= last.last_s + LONGEST_ABSENCE_S:
                 last.last_s = max(last.last_s, time_s)
             else:
-                self._latest[name] = Sighting(
-                    name, source.label, type(source), time_s, time_s, datetime.now()
+                self._latest[person_id] = Sighting(
+                    person_id, name, source.label, type(source), time_s, time_s, datetime.now()
                 )
-                self.newest_first.appendleft(self._latest[name])
+                self.newest_first.appendleft(self._latest[person_id])
 
     def break_off(self) -> None:
         """Another source has begun, so no sighting goes on."""
@@ -57,18 +58,20 @@ class Sightings:
     def rows(self) -> list[Row]:
         return [sighting.row() for sighting in reversed(self.newest_first)]
 
-    def rename(self, renames: Renames) -> None:
+    def follow(self, directory: Directory) -> None:
         kept = []
         for sighting in self.newest_first:
-            if name := renames.get(sighting.name, sighting.name):
-                sighting.name = name
+            if person := directory.by_id(sighting.person_id):
+                sighting.name = person.name
                 kept.append(sighting)
         self.keep(kept)
 
     def keep(self, newest_first: list[Sighting]) -> None:
         self.newest_first = deque(newest_first, MOST_KEPT)
         kept = set(newest_first)
-        self._latest = {sighting.name: sighting for sighting in self._latest.values() if sighting in kept}
+        self._latest = {
+            sighting.person_id: sighting for sighting in self._latest.values() if sighting in kept
+        }
 
 
 def position_text(time_s: float) -> str:

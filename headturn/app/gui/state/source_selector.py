@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from psygnal import Signal
+
 from headturn.app.gui.state.background import Latest, Worker
 from headturn.app.gui.state.engine import Engine
-from headturn.app.gui.state.events import Event
 from headturn.app.gui.state.preferences import Preferences
 from headturn.app.gui.state.viewer import Viewer
 from headturn.pipeline.demo import DemoSource
@@ -17,8 +18,9 @@ from headturn.sources.webcam import Camera, list_cameras
 
 
 class SourceSelector:
+    changed = Signal()
+
     def __init__(self, viewer: Viewer, engine: Engine, preferences: Preferences, worker: Worker) -> None:
-        self.changed = Event()
         self.cameras: list[Camera] = []
         self._viewer, self._engine, self._preferences = viewer, engine, preferences
         self._listing, self._expanding = Latest(worker), Latest(worker)

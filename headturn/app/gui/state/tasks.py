@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from headturn.app.gui.state.background import Background, Failed, Result, Worker
-from headturn.app.gui.state.events import Event
 
 
 class Cancelled(Exception):
@@ -34,7 +33,6 @@ class Tasks:
     """They run one at a time, on a thread of their own, so that small jobs never wait behind them."""
 
     def __init__(self, background: Background) -> None:
-        self.changed = Event()
         self.unfinished: list[Task] = []
         self._worker = Worker(background, "tasks")
 
@@ -56,11 +54,9 @@ class Tasks:
             self.unfinished.remove(task)
             task.cancelled.clear()  # what the work made may keep its `progress`, and call it later
             deliver(outcome)
-            self.changed.emit()
 
         self.unfinished.append(task)
         self._worker.submit(begin, partial(finish, done), partial(finish, ended_early or self.report))
-        self.changed.emit()
         return task
 
     def report(self, error: Exception) -> None:

@@ -4,9 +4,10 @@ import io
 from collections import OrderedDict, deque
 from functools import partial
 
+from psygnal import Signal
+
 from headturn.app.gui.state.background import Latest, Worker
 from headturn.app.gui.state.directory import Directory
-from headturn.app.gui.state.events import Event
 from headturn.core.arrays import Image
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Person
@@ -19,8 +20,9 @@ READ_AT_ONCE = 8
 
 
 class Thumbnails:
+    changed = Signal()
+
     def __init__(self, directory: Directory, worker: Worker) -> None:
-        self.changed = Event()
         self._directory, self._reads = directory, Latest(worker)
         self._kept: OrderedDict[Person, Image | None] = OrderedDict()
         self._wanted: deque[Person] = deque(maxlen=MOST_WANTED)

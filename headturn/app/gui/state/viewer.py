@@ -4,15 +4,17 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 
+from psygnal import Signal
+
 from headturn.app.gui.state.background import Background
 from headturn.app.gui.state.controls import Controls
-from headturn.app.gui.state.directory import Renames
-from headturn.app.gui.state.events import Event
-from headturn.app.gui.state.notices import in_words
+from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.playback import Playback, Shown
-from headturn.app.gui.state.report import Report, renamed_rows
+from headturn.app.gui.state.report import Report
 from headturn.app.gui.state.sightings import Sightings
 from headturn.app.gui.state.traces import Traces
+from headturn.app.sentences import in_words
+from headturn.core.decision import Decision, Reason
 from headturn.outputs.csv_files import Row
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FaceResult, FrameResult
@@ -20,16 +22,21 @@ from headturn.sources.source import Source
 
 
 class Viewer:
-    def __init__(self, background: Background, record: Callable[[list[Row]], None]) -> None:
-        self.changed = Event()  # the source or the controls
-        self.advanced = Event()  # the result or the selection
-        self.opened, self.finished = Event(), Event()
+    changed = Signal()  # the source or the controls
+    advanced = Signal()  # the result or the selection
+    opened = Signal()
+    finished = Signal()
+
+    def __init__(
+        self, directory: Directory, background: Background, record: Callable[[list[Row]], None]
+    ) -> None:
         self.sightings = Sightings()
         self.loop = self.flat_out = False
-        self._background, self._record = background, record
+        self._directory, self._background, self._record = directory, background, record
         self._playback: Playback | None = None
         self._thread: threading.Thread | None = None
         self._clear()
+        directory.edited.connect(self._follow_directory)
 
     def _clear(self) -> None:
         self.source: Source | None = None
@@ -37,9 +44,8 @@ class Viewer:
         self.problem: str | None = None
         self.position = 0
         self.paused = self.ended = False
-        self.report, self.traces = Report(), Traces()
+        self.report, self.traces = Report(self._directory), Traces()
         self._track: int | None = None
-        self._renames: Renames = {}  # frames are recognised ahead, so an old name can still arrive
 
     @property
     def is_active(self) -> bool:
@@ -122,14 +128,10 @@ class Viewer:
         if self.paused:
             self.seek(self.position)
 
-    def rename(self, renames: Renames, is_enrolled: Callable[[str], bool]) -> None:
-        """Carry new names, and removals, into all that is remembered."""
-        merged = {**self._renames, **renames}
-        self._renames = {old: new for old, new in merged.items() if not is_enrolled(old)}
-        if renames:
-            self.sightings.rename(renames)
-            self.report.rename(renames)
-            self.result = self.result and _renamed(self.result, renames)
+    def _follow_directory(self) -> None:
+        self.sightings.follow(self._directory)
+        if self.result:
+            self.result = _with_current_names(self.result, self._directory)
             self.advanced.emit()
 
     def on_opened(self, source: Source) -> None:
@@ -140,16 +142,14 @@ class Viewer:
 
     def on_frame(self, shown: Shown) -> None:
         assert self.source is not None
-        result, rows = shown.result, shown.rows
-        if self._renames:
-            result, rows = _renamed(result, self._renames), renamed_rows(rows, self._renames)
+        result = _with_current_names(shown.result, self._directory)
         self.result, self.position = result, shown.position
         if self.paused:
             self.traces.break_off()
         self.traces.add(result, self.selected, shown.at_s, live=self.source.live)
         self.sightings.add(self.source, result)
         if not self.source.live:
-            self.report.add(shown.position, result, rows)
+            self.report.add(shown.position, result, shown.rows)
         self.advanced.emit()
 
     def on_end(self) -> None:
@@ -192,17 +192,17 @@ class Viewer:
         self.advanced.emit()
 
 
-def _renamed(result: FrameResult, renames: Renames) -> FrameResult:
-    def renamed(face: FaceResult) -> FaceResult:
-        candidates = [
-            candidate._replace(name=name)
-            for candidate in face.match.candidates
-            if (name := renames.get(candidate.name, candidate.name))
-        ]
-        decision = face.decision
-        if (named := decision.named) and named.name in renames:
-            name = renames[named.name]
-            decision = replace(decision, candidate=named._replace(name=name) if name else None)
+def _with_current_names(result: FrameResult, directory: Directory) -> FrameResult:
+    """Frames are recognised ahead, so one can arrive with a name that has just been changed or removed."""
+
+    def updated(face: FaceResult) -> FaceResult:
+        candidates = list(filter(None, map(directory.current, face.match.candidates)))
+        candidate, rival = map(directory.current, (face.decision.candidate, face.decision.rival))
+        decision = replace(face.decision, candidate=candidate, rival=rival)
+        if decision == face.decision and candidates == face.match.candidates:
+            return face
+        if face.decision.candidate and not candidate:
+            decision = Decision(Reason.NOT_ALIKE if candidates else Reason.NOBODY_ENROLLED)
         return replace(face, decision=decision, match=replace(face.match, candidates=candidates))
 
-    return replace(result, faces=[renamed(face) for face in result.faces])
+    return replace(result, faces=[updated(face) for face in result.faces])

@@ -1,0 +1,35 @@
+"""The window never confuses one gallery with another."""
+
+import shutil
+
+import pytest
+
+from headturn import Recogniser
+from headturn.app.gui.state import files
+from headturn.gallery.store import Gallery
+
+
+@pytest.mark.parametrize("demo_first", [False, True])
+def test_work_that_waits_for_one_gallery_never_runs_against_another(launch, enrolled, tmp_path, demo_first):
+    user = launch(demo=demo_first, ready=False)
+    files.export_people(user.session, tmp_path / "backup.jsonl")
+    user.session.demo.leave() if demo_first else user.session.start_demo()
+    user.wait(lambda: user.session.engine.recogniser and not user.session.tasks.unfinished)
+    assert not (tmp_path / "backup.jsonl").exists()
+    assert "was not done" in user.banner("warning")
+
+
+def test_a_restored_gallery_with_the_same_ids_puts_no_name_on_the_wrong_face(
+    launch, enrolled, video, orl, tmp_path
+):
+    with Recogniser(tmp_path / "other") as other:
+        other.enrol("Eleven", orl[11][0])
+        other.enrol("Other", next(photos[0] for number, photos in orl.items() if number not in (5, 11)))
+    with Gallery() as own, Gallery(tmp_path / "other") as restored:
+        assert own.revision() == restored.revision()
+    user = launch(video)
+    user.wait(lambda: user.viewer.ended)
+    shutil.copy(restored.path, own.path)
+    user.wait(lambda: user.names_on_screen() == ["Unknown", "Eleven"])
+    assert user.window.people.names.stringList() == ["Eleven", "Other"]
+    assert {row[4] for row in user.viewer.report.rows()} == {None, "Eleven"}
