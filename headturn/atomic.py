@@ -11,6 +11,11 @@ from typing import BinaryIO
 @contextmanager
 def replacing(path: Path, permissions: int = 0o666) -> Iterator[BinaryIO]:
     """Yield a new file that takes the place of `path` once the block has ended without an error."""
+    if path.is_fifo() or path.is_char_device():  # such as /dev/stdout, which must stay what it is
+        with path.open("wb") as stream:
+            yield stream
+        return
+    path = path.resolve()  # a link stays, and what it leads to is replaced
     partial = path.parent / f".headturn-{secrets.token_hex(8)}.partial"
     file = open(partial, "xb", opener=lambda name, flags: os.open(name, flags, permissions))  # noqa: SIM115
     try:

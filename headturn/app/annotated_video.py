@@ -1,20 +1,22 @@
 """A video of frames with the names drawn in, as the window draws them."""
 
 import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Self
 
 from headturn.app.display import display_problem
 from headturn.errors import HeadturnError
+from headturn.outputs.sink import Sink
 from headturn.pipeline.results import FrameResult
+from headturn.sources.source import Source
 from headturn.sources.video_writer import VideoWriter
 
 
-class AnnotatedVideo:
-    """Needs no display. Frames of another size are fitted into the size of the first."""
+class AnnotatedVideo(Sink):
+    """Needs no display. It keeps the sound of those `sources` that are files."""
 
-    def __init__(self, path: Path | str) -> None:
+    def __init__(self, path: Path | str, *, force: bool = False, sources: Sequence[str | Path] = ()) -> None:
         if problem := display_problem("offscreen"):
             raise HeadturnError(problem)
         # Qt is imported only now that its system libraries are known to be there.
@@ -22,15 +24,13 @@ class AnnotatedVideo:
 
         _application()
         self._annotated = annotated
-        self._writer = VideoWriter(path)
+        self._writer = VideoWriter(path, force=force, sources=sources)
 
-    def write(self, result: FrameResult) -> None:
-        self._writer.write(self._annotated(result), result.frame.time_s)
+    def write(self, result: FrameResult, source: Source | None = None) -> None:
+        file = Path(source.label) if source else None
+        self._writer.write(self._annotated(result), result.frame.time_s, file)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._writer.close()
 
 

@@ -117,7 +117,7 @@ def replay(
         rest = (frame for frame in frames if files[frame.number] not in enrolled)
         with closing(recogniser.watch(rest, live=False, fast=fast, tracking=tracking)) as results:
             for result in summary.counting(results, sequence):
-                truth, face = result.frame.truth, _subject(result)
+                truth, face = result.frame.truth, subject_of(result)
                 shot = Shot(person_in(folder.name), files[result.frame.number], truth.pose if truth else None)
                 outcomes.append(Outcome(shot, Answer.of(face) if face else NO_FACE))
                 classifying_s += sum(result.stage_seconds.get(stage, 0) for stage in ("classify", "decide"))
@@ -142,7 +142,7 @@ def _enrol(recogniser: Recogniser, enrolling: dict[str, list[Path]]) -> tuple[di
     return crops, failed
 
 
-def _subject(result: FrameResult) -> FaceResult | None:
+def subject_of(result: FrameResult) -> FaceResult | None:
     """The face to score. Other people pass in the background, and the true position tells them apart."""
     faces, truth, camera = result.faces, result.frame.truth, result.frame.intrinsics
     if truth and camera and truth.centre_mm[2] > 0:

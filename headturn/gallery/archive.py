@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from headturn.atomic import replacing
+from headturn.destinations import NeedsForce, check_destination, explaining_failure
 from headturn.errors import HeadturnError
 from headturn.gallery import archive_format
 from headturn.gallery.records import Counts, NewPhoto
@@ -16,25 +17,28 @@ Progress = Callable[[int, int], None]
 """Called with the photos done and their total. May raise to cancel, which leaves everything as it was."""
 
 
-def export_gallery(gallery: Gallery, file: Path, progress: Progress | None = None) -> Counts:
-    """Write everyone to a file that only its owner can read, and count what it holds."""
+def export_gallery(
+    gallery: Gallery, file: Path, progress: Progress | None = None, *, force: bool = False
+) -> Counts:
+    """Write everyone to a file that only its owner can read, and count what it holds.
+
+    force: replace a file that is not an earlier export.
+    """
+    if not gallery.path.exists():
+        raise HeadturnError(f"There is no gallery in {gallery.folder}; check the folder, or enrol someone.")
+    check_destination(file, archive_format.EXPORT, force=force)
     index = gallery.photo_index()
-    try:
-        if file.exists() and (not file.is_file() or (gallery.path.exists() and file.samefile(gallery.path))):
-            raise HeadturnError(f"An export cannot take the place of {file}; choose another file name.")
-        with replacing(file.resolve(), permissions=0o600) as output:
-            output.write(archive_format.header_line(len(index)))
-            for done, (photo_id, _, name) in enumerate(index, 1):
-                photo = gallery.photo(photo_id)
-                if photo is None:
-                    raise HeadturnError(f"{name} was removed during the export; export again.")
-                output.write(archive_format.photo_line(name, photo.crop))
-                if progress:
-                    progress(done, len(index))
-    except OSError as error:
-        raise HeadturnError(
-            f"{file} cannot be written ({error.strerror}); choose a writable folder that has free space."
-        ) from error
+    if not index and not force and file.is_file() and file.stat().st_size:
+        raise NeedsForce(file, "is an earlier export, and this gallery is empty")
+    with explaining_failure(file), replacing(file, permissions=0o600) as output:
+        output.write(archive_format.header_line(len(index)))
+        for done, (photo_id, _, name) in enumerate(index, 1):
+            photo = gallery.photo(photo_id)
+            if photo is None:
+                raise HeadturnError(f"{name} was removed during the export; export again.")
+            output.write(archive_format.photo_line(name, photo.crop))
+            if progress:
+                progress(done, len(index))
     return Counts(people=len({person_id for _, person_id, _ in index}), photos=len(index))
 
 

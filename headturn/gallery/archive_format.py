@@ -1,20 +1,25 @@
 """The export file: JSON Lines, a header and then a line for each photo. Read as untrusted input."""
 
 import base64
+import codecs
 import hashlib
 import io
 import json
+import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from PIL.Image import DecompressionBombError
 from PIL.JpegImagePlugin import JpegImageFile
 
+from headturn.destinations import Kind
 from headturn.errors import HeadturnError
 from headturn.gallery.names import clean_name
 
 FORMAT = "headturn-gallery"
 VERSION = 1
+EXPORT = Kind("a Headturn export", re.compile(rb'(\xef\xbb\xbf)?\s*\{"format": "%b"' % FORMAT.encode()))
 
 MAX_FILE_BYTES = 4 * 2**30
 MAX_PHOTOS = 100_000
@@ -35,6 +40,9 @@ def photo_line(name: str, crop: bytes) -> bytes:
 
 def read_header(file: BinaryIO) -> int:
     """The number of photos that follow. Errors here and below complete "cannot be imported: ..."."""
+    if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        raise HeadturnError("it was saved as UTF-16; save it as UTF-8, or export the gallery again.")
+    file.seek(0)
     header = _read_object(file)
     version, photos = header.get("version"), header.get("photos")
     if header.get("format") != FORMAT or type(version) is not int:
@@ -55,15 +63,19 @@ def read_photos(file: BinaryIO, count: int) -> Iterator[tuple[str, bytes]]:
             case {"name": str(name), "sha256": str(checksum), "crop": str(encoded)}:
                 try:
                     crop = base64.b64decode(encoded, validate=True)
-                    intact = _checksum(name, crop) == checksum
+                    spellings = name, unicodedata.normalize("NFC", name)  # some editors split accents off
+                    is_changed = all(_checksum(spelling, crop) != checksum for spelling in spellings)
                 except ValueError:
-                    intact = False
+                    raise HeadturnError(_DAMAGED) from None
             case _:
-                intact = False
-        if not intact:
-            raise HeadturnError(_DAMAGED)
+                raise HeadturnError(_DAMAGED)
+        if is_changed:
+            raise HeadturnError(
+                f"the name or the photo of {clean_name(name)} was edited or damaged after the export; "
+                "import the file as it was written, and change names with `headturn rename`."
+            )
         yield clean_name(name), crop
-    if file.read(1):
+    if _read_line(file):
         raise HeadturnError(_DAMAGED)
 
 
@@ -90,11 +102,18 @@ def _line(fields: dict[str, object]) -> bytes:
     return json.dumps(fields).encode() + b"\n"
 
 
+def _read_line(file: BinaryIO) -> bytes:
+    """The next that is not blank; empty at the end."""
+    while (line := file.readline(MAX_LINE_BYTES + 1)).isspace():
+        pass
+    return line
+
+
 def _read_object(file: BinaryIO) -> dict[str, Any]:
     """Empty unless the next line is a JSON object within the size limit."""
-    line = file.readline(MAX_LINE_BYTES + 1)
+    line = _read_line(file)
     try:
-        fields = json.loads(line.decode()) if len(line) <= MAX_LINE_BYTES else None
+        fields = json.loads(line.decode("utf-8-sig")) if len(line) <= MAX_LINE_BYTES else None
     except (ValueError, RecursionError):
         return {}
     return fields if isinstance(fields, dict) else {}

@@ -1,13 +1,20 @@
 """Results as CSV that a spreadsheet opens safely."""
 
+import codecs
 import csv
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import io
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import BinaryIO
 
-from headturn.errors import HeadturnError
+from headturn.atomic import replacing
+from headturn.destinations import Kind, check_destination, check_writable, explaining_failure
+from headturn.outputs.sink import Sink
+from headturn.parallel import batches
 from headturn.pipeline.results import FrameResult
+from headturn.sources.source import Source
 
 FACE_COLUMNS = (
     "source", "frame", "time", "track", "name", "best", "score", "x", "y", "width", "height",
@@ -15,43 +22,44 @@ FACE_COLUMNS = (
 )  # fmt: skip
 # A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_ROWS_AT_ONCE = 1000
 
 Row = Sequence[object]
 
 
-class CsvFile:
-    def __init__(self, path: Path, columns: Row) -> None:
-        self._path = path
-        with self._explaining():
-            # Without the byte-order mark, Excel misreads every name that is not ASCII.
-            self._file = path.open("w", encoding="utf-8-sig", errors="replace", newline="")
-        self._writer = csv.writer(self._file)
-        self.write([columns])
+class FaceTable(Sink):
+    """A row for each face, written as it comes. The first frame opens the file."""
 
-    def write(self, rows: Iterable[Row]) -> None:
-        with self._explaining():
-            self._writer.writerows([_as_text(cell) for cell in row] for row in rows)
+    def __init__(self, path: Path, *, force: bool = False, sources: Sequence[str | Path] = ()) -> None:
+        check_destination(path, _kind(FACE_COLUMNS), force=force, inputs=sources)
+        check_writable(path)
+        self._path = path
+        self._file: BinaryIO | None = None
+
+    def write(self, result: FrameResult, source: Source) -> None:
+        with explaining_failure(self._path):
+            if self._file is None:
+                self._file = self._path.open("wb")
+                self._file.write(_header(FACE_COLUMNS))
+            self._file.write(_encoded(face_rows(source.label, result)))
             self._file.flush()
 
     def close(self) -> None:
-        with self._explaining():
-            self._file.close()
+        if self._file:
+            with suppress(OSError):  # all was flushed, but for a write whose failure has been reported
+                self._file.close()
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise HeadturnError(
-                f"{self._path} cannot be written ({error.strerror}); "
-                "choose a writable folder that has free space."
-            ) from error
+def write_table(path: Path, columns: Row, rows: Iterable[Row], *, force: bool = False) -> int:
+    """Write a whole table or nothing, and count its rows."""
+    check_destination(path, _kind(columns), force=force)
+    count = 0
+    with explaining_failure(path), replacing(path) as file:
+        file.write(_header(columns))
+        for batch in batches(rows, _ROWS_AT_ONCE):
+            file.write(_encoded(batch))
+            count += len(batch)
+    return count
 
 
 def face_rows(source: str, result: FrameResult) -> list[Row]:
@@ -63,6 +71,20 @@ def face_rows(source: str, result: FrameResult) -> list[Row]:
         cells = {"source": source, **frame, **face, **box}
         rows.append([cells.get(column) for column in FACE_COLUMNS])
     return rows
+
+
+def _kind(columns: Row) -> Kind:
+    return Kind("a table of this kind that Headturn wrote", re.compile(re.escape(_header(columns))))
+
+
+def _header(columns: Row) -> bytes:
+    return codecs.BOM_UTF8 + _encoded([columns])  # without the mark, Excel misreads names that are not ASCII
+
+
+def _encoded(rows: Iterable[Row]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
+    return text.getvalue().encode(errors="replace")
 
 
 def _as_text(cell: object) -> object:

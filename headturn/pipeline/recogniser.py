@@ -111,9 +111,11 @@ class Recogniser:
         self.refresh()
         return person
 
-    def export_people(self, file: str | Path, progress: Progress | None = None) -> Counts:
-        """Write everyone's name and face crops to a file."""
-        return export_gallery(self.gallery, Path(file), _counting("Exporting", progress))
+    def export_people(
+        self, file: str | Path, progress: Progress | None = None, *, force: bool = False
+    ) -> Counts:
+        """Write everyone's name and face crops to a file. `force` replaces one that is not an export."""
+        return export_gallery(self.gallery, Path(file), _counting("Exporting", progress), force=force)
 
     def import_people(self, file: str | Path, progress: Progress | None = None) -> Counts:
         """Add the people of an export: all of them or, if one photo will not do, none."""

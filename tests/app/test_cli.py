@@ -8,25 +8,10 @@ import sys
 import av
 import pytest
 
-from headturn.app.cli import main
 from headturn.models.store import BLAZEFACE, LANDMARKS, model_path
 from tests.recordings import AWKWARD_NAME, scene, write_biwi, write_images, write_video
 
 FACE_FIELDS = {"box", "yaw", "pitch", "roll", "cell", "name", "best", "score"}
-
-
-@pytest.fixture
-def headturn(capsys):
-    """Runs a command, and gives its exit code, its lines of output and its messages."""
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        out, err = capsys.readouterr()
-        lines = out.splitlines()
-        return stop.value.code, [json.loads(line) for line in lines] if "--json" in arguments else lines, err
-
-    return run
 
 
 def in_new_process(*arguments, before=(), **environment):

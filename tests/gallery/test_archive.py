@@ -117,7 +117,8 @@ def test_a_file_rewritten_after_its_check_is_refused(gallery, file):
         (header_line(-1), "damaged"),
         (GOOD[:-50], "incomplete"),
         (GOOD + GOOD, "damaged"),
-        (GOOD.replace(b"Zo", b"Jo"), "damaged"),
+        (GOOD.replace(b"Zo", b"Jo"), "of Joë was edited.*headturn rename"),
+        (GOOD.decode().encode("utf-16"), "UTF-16"),
         (GOOD.replace(b"Zo", rb"\ud800"), "damaged"),
         (export_of(*PHOTOS, ("a\x1b[2J", picture())), "control character"),
         (export_of(*PHOTOS, ("Bo", picture(kind="PNG"))), "square JPEG"),
@@ -134,6 +135,27 @@ def test_a_bad_export_is_refused_before_the_gallery_is_touched(gallery, file, co
     with pytest.raises(HeadturnError, match=message):
         import_gallery(gallery, file)
     assert not gallery.folder.exists()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        GOOD.replace(rb"\u00eb", rb"e\u0308"),
+        b"\xef\xbb\xbf" + GOOD,
+        GOOD + b"\n",
+        GOOD.rstrip(),
+        b"\n" + GOOD.replace(b"\n", b" \r\n\r\n"),
+    ],
+    ids=[
+        "split accents",
+        "byte-order mark",
+        "blank last line",
+        "no last newline",
+        "Windows, spaces and blank lines",
+    ],
+)
+def test_an_export_that_an_editor_saved_again_imports(content):
+    assert imported(content) == PHOTOS
 
 
 def test_missing_and_oversized_files_are_refused_in_little_memory(gallery, file, monkeypatch):

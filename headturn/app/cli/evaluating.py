@@ -8,6 +8,7 @@ import typer
 from headturn.app.cli.options import (
     ClassifierOption,
     DescriptorOption,
+    ForceOption,
     JsonOption,
     PaperOption,
     StrictnessOption,
@@ -48,6 +49,7 @@ def evaluate(
     ] = None,
     json: JsonOption = False,
     report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write an HTML page there.")] = None,
+    force: ForceOption = False,
     gallery: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Left alone: a temporary gallery is used.")
     ] = None,
@@ -66,6 +68,10 @@ def evaluate(
         ]
     except HeadturnError as error:
         raise typer.BadParameter(str(error)) from error
+    if report:
+        from headturn.evaluation.report.page import check_report_folder, write_report
+
+        check_report_folder(report, force=force)
     runs = []
     for experiment in experiments:
         if experiment.follows_a_paper and settings != Settings():
@@ -79,9 +85,7 @@ def evaluate(
     if len(runs) > 1 and not json:
         _print_comparison([run.figures for run in runs])
     if report:
-        from headturn.evaluation.report.page import write_report
-
-        print_message(f"Wrote {write_report(runs, report)}.")
+        print_message(f"Wrote {write_report(runs, report, force=force)}.")
     raise typer.Exit(1 if any(run.figures.get("counts", {}).get("unreadable") for run in runs) else 0)
 
 

@@ -29,6 +29,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Write one JSON object 
 CsvOption = Annotated[
     Path | None, typer.Option("--csv", metavar="FILE", help="Write one row for each face of each frame.")
 ]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that Headturn did not write.")]
 FastOption = Annotated[
     bool, typer.Option("--fast", help="Describe settled faces, and look for new ones, less often.")
 ]

@@ -9,6 +9,7 @@ import typer
 
 from headturn.app.cli.options import (
     DescriptorOption,
+    ForceOption,
     GalleryOption,
     JsonOption,
     PaperOption,
@@ -91,12 +92,12 @@ def remove(name: str, gallery: GalleryOption = None) -> None:
         print_result(f"Removed {opened.remove(name).name}.")
 
 
-def export(file: Path, gallery: GalleryOption = None) -> None:
+def export(file: Path, force: ForceOption = False, gallery: GalleryOption = None) -> None:
     """Write everyone's name and face crops to a file."""
     from headturn.gallery.archive import export_gallery
 
     with Gallery(gallery) as opened:
-        counts = export_gallery(opened, file, partial(show_progress, "Exporting"))
+        counts = export_gallery(opened, file, partial(show_progress, "Exporting"), force=force)
     print_result(f"Exported {_in_words(counts)} to {file}.")
 
 

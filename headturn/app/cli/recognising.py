@@ -1,8 +1,6 @@
 """Commands that name faces."""
 
-import os
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +11,7 @@ from headturn.app.cli.options import (
     CsvOption,
     DescriptorOption,
     FastOption,
+    ForceOption,
     GalleryOption,
     JsonOption,
     PaperOption,
@@ -21,14 +20,15 @@ from headturn.app.cli.options import (
     settings_from,
 )
 from headturn.app.cli.terminal import print_json, print_message, print_result
+from headturn.app.signals import ending_on_signals, exit_code
+from headturn.destinations import CannotWrite, Refused
 from headturn.errors import HeadturnError
 from headturn.plurals import count_of
 
 if TYPE_CHECKING:
+    from headturn.outputs.sink import Sink
     from headturn.pipeline.recogniser import Recogniser
-    from headturn.pipeline.results import FaceResult, FrameResult, Summary
-
-Sink = Callable[[str, "FrameResult"], None]
+    from headturn.pipeline.results import FaceResult, Summary
 
 
 def identify(
@@ -79,6 +79,7 @@ def replay(
     video: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the frames with names drawn in.")
     ] = None,
+    force: ForceOption = False,
     realtime: Annotated[bool, typer.Option("--realtime", help="Play recordings at their own speed.")] = False,
     fast: FastOption = False,
     no_tracking: Annotated[bool, typer.Option("--no-tracking", help="Treat each frame as a photo.")] = False,
@@ -90,18 +91,20 @@ def replay(
 ) -> None:
     """Name the faces in a recording or a camera, and report FPS."""
     settings = settings_from(descriptor, paper, strictness, classifier)
-    for output in filter(None, (csv, video)):
-        if output.exists() and str(output.resolve()) in map(os.path.realpath, sources):
-            raise typer.BadParameter(f"{output} is one of the sources; write to another file.")
+    from headturn.app.cli.printers import InViewPrinter, JsonPrinter
+    from headturn.outputs.sink import Sinks
     from headturn.pipeline.results import Summary
     from headturn.sources.addresses import without_password
     from headturn.sources.opening import expand_source, open_source
 
+    files = _file_sinks(csv, video, sources, force)
     failed = False
-    with open_recogniser(gallery, settings) as recogniser, ExitStack() as outputs:
+    with (
+        open_recogniser(gallery, settings) as recogniser,
+        ending_on_signals(),
+        Sinks([*files, JsonPrinter() if json else InViewPrinter()]) as sinks,
+    ):
         _warn_if_nobody(recogniser)
-        sinks = [(lambda _, result: print_json(result.as_json())) if json else _announcer()]
-        sinks += _file_sinks(outputs, csv, video)
         recogniser.warm_up()
         for text in (sequence for source in sources for sequence in expand_source(source)):
             summary = Summary(without_password(text))
@@ -111,47 +114,35 @@ def replay(
                     recogniser.replay(source, realtime=realtime, fast=fast, tracking=not no_tracking)
                 ) as results:
                     for result in summary.counting(results, source):
-                        for sink in sinks:
-                            sink(source.label, result)
+                        sinks.write(result, source)
+            except CannotWrite:
+                raise
             except HeadturnError as error:
                 failed = True
                 print_message(str(error))
-            except KeyboardInterrupt:  # the way to stop a camera
+            except KeyboardInterrupt as stop:  # the way to stop a camera
                 _report(summary, json)
-                raise typer.Exit(0 if summary.frames and source.live else 130) from None
+                raise typer.Exit(0 if summary.frames and source.live else exit_code(stop)) from None
             else:
                 failed |= summary.skipped > 0
                 _report(summary, json)
     raise typer.Exit(1 if failed else 0)
 
 
-def _file_sinks(outputs: ExitStack, csv: Path | None, video: Path | None) -> list[Sink]:
-    from headturn.outputs.csv_files import FACE_COLUMNS, CsvFile, face_rows
+def _file_sinks(csv: Path | None, video: Path | None, sources: list[str], force: bool) -> list["Sink"]:
+    from headturn.outputs.csv_files import FaceTable
 
     sinks: list[Sink] = []
-    if csv:
-        table = outputs.enter_context(CsvFile(csv, FACE_COLUMNS))
-        sinks.append(lambda source, result: table.write(face_rows(source, result)))
-    if video:
-        from headturn.app.annotated_video import AnnotatedVideo
+    try:
+        if csv:
+            sinks.append(FaceTable(csv, force=force, sources=[*sources, video or ""]))
+        if video:
+            from headturn.app.annotated_video import AnnotatedVideo
 
-        film = outputs.enter_context(AnnotatedVideo(video))
-        sinks.append(lambda _, result: film.write(result))
+            sinks.append(AnnotatedVideo(video, force=force, sources=sources))
+    except Refused as error:
+        raise typer.BadParameter(str(error)) from error
     return sinks
-
-
-def _announcer() -> Sink:
-    """Says who is in view whenever that changes."""
-    last = ("", "")
-
-    def announce(source: str, result: "FrameResult") -> None:
-        nonlocal last
-        names = ", ".join(face.name or "unknown" for face in result.faces) or "nobody"
-        if (source, names) != last:
-            last = source, names
-            print_result(f"{result.frame.time_s:8.2f} s  frame {result.frame.number:<6} {names}")
-
-    return announce
 
 
 def _report(summary: "Summary", json: bool) -> None:

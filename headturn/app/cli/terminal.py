@@ -7,27 +7,32 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from headturn.app.sentences import in_words
 
-BAR_WIDTH = 28
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_ERASE_LINE = "\r\x1b[K"
 
 _tasks_announced: set[str] = set()
 
 
 def print_result(line: str) -> None:
+    _remove_bar()
     print(_printable(line), flush=True)
 
 
 def print_json(fields: dict[str, Any]) -> None:
+    _remove_bar()
     print(json.dumps(fields), flush=True)
 
 
 def print_message(message: str) -> None:
-    print(_ERASE_LINE * sys.stderr.isatty() + _printable(message), file=sys.stderr, flush=True)
+    _remove_bar()
+    print(_printable(message), file=sys.stderr, flush=True)
 
 
 def show_progress(task: str, done: int, total: int | None) -> None:
@@ -36,12 +41,31 @@ def show_progress(task: str, done: int, total: int | None) -> None:
         if task not in _tasks_announced:
             _tasks_announced.add(task)
             print_message(f"{task}...")
-        return
-    filled = BAR_WIDTH * done // total if total else 0
-    bar = f" [{'#' * filled:<{BAR_WIDTH}}] {done / total:.0%}" if total else "..."
-    print(
-        _ERASE_LINE + ("" if done == total else _printable(task) + bar), end="", file=sys.stderr, flush=True
+    elif done == total:
+        _remove_bar()
+    else:
+        bar = _bar()
+        bar.update(bar.task_ids[0], description=_printable(task), completed=done, total=total)
+        bar.start()
+
+
+@cache
+def _bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    bar = Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
     )
+    bar.add_task("", total=None)
+    return bar
+
+
+def _remove_bar() -> None:
+    if _bar.cache_info().currsize:
+        _bar().stop()
+        _bar.cache_clear()
 
 
 @contextmanager
@@ -61,6 +85,7 @@ def reporting_errors(*, debug: bool) -> Iterator[None]:
         print_message(in_words(error))
         sys.exit(1)
     finally:
+        _remove_bar()
         logger.removeHandler(handler)
 
 

@@ -10,6 +10,7 @@ import typer
 from headturn.app.cli.options import (
     CsvOption,
     DescriptorOption,
+    ForceOption,
     GalleryOption,
     JsonOption,
     PaperOption,
@@ -29,6 +30,7 @@ def gui(
         str | None, typer.Argument(help="What to show; by default the last source, or a camera.")
     ] = None,
     csv: CsvOption = None,
+    force: ForceOption = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
     paper: PaperOption = False,
@@ -39,7 +41,7 @@ def gui(
         raise HeadturnError(problem)
     from headturn.app.gui.launch import run_window
 
-    raise typer.Exit(run_window(settings, gallery=gallery, source=source, csv=csv))
+    raise typer.Exit(run_window(settings, gallery=gallery, source=source, csv=csv, force=force))
 
 
 def demo(

@@ -163,6 +163,6 @@ class Commands:
 
     def _export_table(self, subject: str, columns: Row, rows: Callable[[], list[Row]]) -> None:
         def export(file: Path) -> None:
-            files.export_table(self._session, file, columns, rows())
+            files.export_table(self._session, file, columns, rows)
 
         dialogs.ask_where_to_save(self._window, f"Export {subject}", dialogs.TABLES, f"{subject}.csv", export)

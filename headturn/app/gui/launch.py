@@ -2,9 +2,8 @@
 
 import gc
 import os
-import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -16,9 +15,10 @@ from headturn.app.gui.main_window import MainWindow
 from headturn.app.gui.remembered import load_choices, save_choices
 from headturn.app.gui.state.background import Job
 from headturn.app.gui.state.session import Session
-from headturn.errors import HeadturnError
+from headturn.app.signals import ending_on_signals
 from headturn.folders import gallery_folder
-from headturn.outputs.csv_files import FACE_COLUMNS, CsvFile
+from headturn.outputs.csv_files import FaceTable
+from headturn.outputs.sink import Sink
 from headturn.pipeline.settings import Settings
 
 THREADS_GRACE_S = 1.0
@@ -32,15 +32,14 @@ def run_window(
     gallery: Path | None = None,
     source: str | None = None,
     csv: Path | None = None,
+    force: bool = False,
     demo: bool = False,
 ) -> int:
     """Show the window until it is closed, and return the exit code."""
-    if csv and source and csv.exists() and os.path.realpath(csv) == os.path.realpath(source):
-        raise HeadturnError(f"{csv} is the source; write the CSV to another file.")
+    table = FaceTable(csv, force=force, sources=[source or ""]) if csv else Sink()
     application = QApplication.instance() or QApplication(["headturn"])
-    with ExitStack() as outputs:
-        table = outputs.enter_context(CsvFile(csv, FACE_COLUMNS)) if csv else None
-        window = build_window(settings, gallery, table)
+    with table:
+        window = build_window(settings, gallery, [table])
         with _serving(window):
             window.show()
             window.session.start(source, demo=demo)
@@ -55,7 +54,7 @@ def run_window(
     return 0
 
 
-def build_window(settings: Settings, gallery: Path | None = None, csv: CsvFile | None = None) -> MainWindow:
+def build_window(settings: Settings, gallery: Path | None = None, sinks: Sequence[Sink] = ()) -> MainWindow:
     """A window that shows nothing until its session is started."""
     QApplication.setOrganizationName("headturn")
     QApplication.setApplicationName("headturn")
@@ -63,7 +62,7 @@ def build_window(settings: Settings, gallery: Path | None = None, csv: CsvFile |
     QApplication.setStyle("Fusion")  # the same under the style sheet on every system
     courier = _Courier()
     session = Session(
-        courier.posted.emit, gallery or gallery_folder(), settings, load_choices(), save_choices, csv
+        courier.posted.emit, gallery or gallery_folder(), settings, load_choices(), save_choices, sinks
     )
     window = MainWindow(session)
     courier.setParent(window)
@@ -88,10 +87,8 @@ def _serving(window: MainWindow) -> Iterator[None]:
     """Set the process up for the window's sake, and put it back afterwards."""
     session = window.session
     with ExitStack() as undo:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            # Posted, because an `exit` before the event loop has started would be lost.
-            before = signal.signal(number, lambda *_: session.background.post(QApplication.exit))
-            undo.callback(signal.signal, number, before)
+        # Posted, because an `exit` before the event loop has started would be lost.
+        undo.enter_context(ending_on_signals(lambda _: session.background.post(QApplication.exit)))
         # Without a hook of its own, PyQt aborts at any exception in a slot.
         undo.callback(setattr, sys, "excepthook", sys.excepthook)
         sys.excepthook = lambda _kind, error, _trace: session.notices.report(error)

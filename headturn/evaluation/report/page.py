@@ -1,11 +1,12 @@
 """Putting the report together."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
 from headturn.atomic import write_atomically
-from headturn.errors import HeadturnError
+from headturn.destinations import Kind, check_destination, explaining_failure
 from headturn.evaluation import wording
 from headturn.evaluation.findings import Findings
 from headturn.evaluation.report.mistakes import mistake_card, worst_mistakes
@@ -18,15 +19,20 @@ from headturn.evaluation.report.plots import (
 )
 
 STYLE_SHEET = Path(__file__).with_name("style.css")
+REPORT = Kind("a report by Headturn", re.compile(rb"<!doctype html>.{0,400}<title>Headturn: "))
 
 
-def write_report(runs: Sequence[Findings], folder: Path) -> Path:
-    path = folder / "index.html"
-    try:
+def check_report_folder(folder: Path, *, force: bool = False) -> Path:
+    """Where the page would go, unless that would destroy something."""
+    check_destination(folder / "index.html", REPORT, force=force)
+    return folder / "index.html"
+
+
+def write_report(runs: Sequence[Findings], folder: Path, *, force: bool = False) -> Path:
+    path = check_report_folder(folder, force=force)
+    with explaining_failure(path):
         # A file's name need not be valid Unicode.
         write_atomically(path, _page(runs).encode(errors="replace"))
-    except OSError as error:
-        raise HeadturnError(f"{path} cannot be written ({error.strerror}); choose another folder.") from None
     return path
 
 

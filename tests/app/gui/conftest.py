@@ -33,7 +33,7 @@ def launch(qtbot):
     users = []
 
     def launch(source=None, *, settings=None, demo=False, csv=None, ready=True):
-        window = build_window(settings or Settings(), csv=csv)
+        window = build_window(settings or Settings(), sinks=[csv] if csv else [])
         users.append(User(qtbot, window))
         window.resize(1280, 720)
         window.show()

@@ -33,3 +33,19 @@ def test_a_restored_gallery_with_the_same_ids_puts_no_name_on_the_wrong_face(
     user.wait(lambda: user.names_on_screen() == ["Unknown", "Eleven"])
     assert user.window.people.names.stringList() == ["Eleven", "Other"]
     assert {row[4] for row in user.viewer.report.rows()} == {None, "Eleven"}
+
+
+def test_an_export_replaces_another_file_only_when_told_to(launch, enrolled, video, orl, tmp_path):
+    user = launch(video)
+    user.wait(lambda: user.viewer.ended)
+    commands = user.window.commands
+    for command, toast in ((commands.export_results, "Saved"), (commands.export_people, "Exported")):
+        photo = shutil.copy(orl[5][0], tmp_path / "photo.pgm")
+        user.choose_file(command, photo)
+        assert "left alone" in user.banner("file")
+        assert photo.read_bytes() == orl[5][0].read_bytes()
+        user.click(user.window.banners["file"].action)
+        user.wait_for_toast(toast)
+        assert b"ORL 5" in photo.read_bytes()
+    user.choose_file(commands.export_results, enrolled / "gallery.sqlite")
+    assert "belongs to a gallery" in user.banner("error")

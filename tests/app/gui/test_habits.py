@@ -117,7 +117,7 @@ def test_a_damaged_gallery_is_reported_once_and_left_as_it_is(launch):
 
 
 def test_the_csv_never_overwrites_the_source(video):
-    with pytest.raises(HeadturnError, match="is the source"):
+    with pytest.raises(HeadturnError, match="also a source"):
         run_window(Settings(), source=str(video), csv=video)
 
 

@@ -9,7 +9,7 @@ from PyQt6.QtCore import QSettings, Qt
 from headturn.app.cli import main
 from headturn.app.gui.state import source_selector
 from headturn.core.rotation import Pose
-from headturn.outputs.csv_files import FACE_COLUMNS, CsvFile
+from headturn.outputs.csv_files import FaceTable
 from headturn.sources.frame import Frame
 from headturn.sources.live import LiveSource
 from headturn.sources.webcam import Camera
@@ -24,7 +24,7 @@ def read_table(path):
 def test_a_video_gives_the_rows_that_replay_gives_even_if_it_is_paused(launch, enrolled, video, tmp_path):
     with pytest.raises(SystemExit, match="0"):
         main(["replay", str(video), "--csv", str(tmp_path / "replay.csv")])
-    with CsvFile(tmp_path / "window.csv", FACE_COLUMNS) as record:
+    with FaceTable(tmp_path / "window.csv") as record:
         user = launch(video, csv=record)
         user.wait(lambda: user.viewer.result)
         user.viewer.set_paused(True)
@@ -101,7 +101,7 @@ def test_switching_sources_shows_only_the_new_one_and_a_bad_one_is_explained(
 
 
 def test_a_lost_stream_is_shown_resumes_and_never_gives_its_password_away(launch, enrolled, camera, tmp_path):
-    with CsvFile(tmp_path / "shown.csv", FACE_COLUMNS) as record:
+    with FaceTable(tmp_path / "shown.csv") as record:
         user = launch(camera.url, csv=record)
         live = user.window.live
         user.wait_for_names("ORL 5")

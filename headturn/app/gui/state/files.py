@@ -1,18 +1,19 @@
 """Files that come into the window or leave it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+from headturn.app.gui.state.background import Failed, Job
 from headturn.app.gui.state.batch import NamedPhoto
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.notices import Notice
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.state.tasks import Cancelled
+from headturn.app.gui.state.tasks import Cancelled, Task
+from headturn.destinations import NeedsForce
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
-from headturn.models.store import Progress
-from headturn.outputs.csv_files import CsvFile, Row
+from headturn.outputs.csv_files import Row, write_table
 from headturn.pipeline.enrolment.portraits import named_photos
 from headturn.pipeline.recogniser import Recogniser
 from headturn.plurals import count_of
@@ -63,43 +64,63 @@ def enrol_from(session: Session, paths: Sequence[Path]) -> None:
     session.worker.submit(gather, offer)
 
 
-def export_people(session: Session, file: Path) -> None:
-    _transfer(session, file, Recogniser.export_people, "Exporting", "Exported {} to {}.")
+def export_people(session: Session, file: Path, *, force: bool = False) -> None:
+    def export(ready: Recogniser, task: Task) -> str:
+        return f"Exported {_in_words(ready.export_people(file, task.progress, force=force))} to {file.name}."
+
+    _run(session, "Exporting", file, export, partial(export_people, session, file, force=True))
 
 
 def import_people(session: Session, file: Path) -> None:
-    _transfer(session, file, Recogniser.import_people, "Importing", "Added {} from {}.")
+    def add(ready: Recogniser, task: Task) -> str:
+        return f"Added {_in_words(ready.import_people(file, task.progress))} from {file.name}."
+
+    _run(session, "Importing", file, add)
 
 
-def export_table(session: Session, file: Path, columns: Row, rows: list[Row]) -> None:
-    def write() -> None:
-        with CsvFile(file, columns) as table:
-            table.write(rows)
+def export_table(
+    session: Session, file: Path, columns: Row, rows: Callable[[], Iterable[Row]], *, force: bool = False
+) -> None:
+    """`rows` is called at once, and what it gives is read on another thread."""
+    table = rows()
 
-    session.worker.submit(
-        write, lambda _: session.notices.confirm(f"Saved {count_of(len(rows), 'row')} to {file.name}.")
+    def write(task: Task) -> str:
+        return f"Saved {count_of(write_table(file, columns, table, force=force), 'row')} to {file.name}."
+
+    again = partial(export_table, session, file, columns, rows, force=True)
+    session.tasks.run("Saving", write, session.notices.confirm, _explainer(session, "Saving", file, again))
+
+
+def _run(
+    session: Session,
+    title: str,
+    file: Path,
+    work: Callable[[Recogniser, Task], str],
+    forced: Job | None = None,
+) -> None:
+    explain = _explainer(session, title, file, forced)
+    session.engine.when_ready(
+        lambda ready: session.tasks.run(title, partial(work, ready), session.notices.confirm, explain)
     )
 
 
-def _transfer(
-    session: Session,
-    file: Path,
-    work: Callable[[Recogniser, Path, Progress], Counts],
-    title: str,
-    report: str,
-) -> None:
-    def done(counts: Counts) -> None:
-        moved = f"{count_of(counts.people, 'person', 'people')} and {count_of(counts.photos, 'photo')}"
-        session.notices.confirm(report.format(moved, file.name))
-
-    def ended_early(error: Exception) -> None:
+def _explainer(session: Session, title: str, file: Path, forced: Job | None) -> Failed:
+    def explain(error: Exception) -> None:
         if isinstance(error, Cancelled):  # also by a change of settings, which the user may not expect
             session.notices.show("warning", Notice(f"{title} {file.name} was stopped.", "warning"))
+        elif isinstance(error, NeedsForce):
+            text = f"{file.name} {error.reason}, so it was left alone."
+            session.notices.show("file", Notice(text, "warning", "Replace it", replace))
         else:
             session.notices.report(error)
 
-    session.engine.when_ready(
-        lambda ready: session.tasks.run(
-            title, lambda task: work(ready, file, task.progress), done, ended_early
-        )
-    )
+    def replace() -> None:
+        session.notices.dismiss("file")
+        if forced:
+            forced()
+
+    return explain
+
+
+def _in_words(counts: Counts) -> str:
+    return f"{count_of(counts.people, 'person', 'people')} and {count_of(counts.photos, 'photo')}"

@@ -7,7 +7,7 @@ from psygnal import EmitLoopError, Signal
 
 from headturn.app.sentences import in_words
 
-Topic = Literal["error", "warning", "engine", "demo"]
+Topic = Literal["error", "warning", "file", "engine", "demo"]
 
 
 class Notice(NamedTuple):

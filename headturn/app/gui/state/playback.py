@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from headturn.app.gui.state.background import Background
 from headturn.app.gui.state.controls import Controls
-from headturn.outputs.csv_files import Row, face_rows
+from headturn.outputs.sink import Sink
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FrameResult
 from headturn.pipeline.tracks.evidence import AGREEING_FRAMES
@@ -22,7 +22,6 @@ HANDOVER_S = 0.5  # enough for the last playback to free its camera; a silent st
 class Shown(NamedTuple):
     result: FrameResult
     position: int
-    rows: list[Row]
     at_s: float  # by the performance counter
 
 
@@ -36,18 +35,18 @@ class Audience(Protocol):
 
 
 class Playback:
-    """record: takes each frame's CSV rows, on this playback's thread."""
+    """sink: takes each frame that is shown, on this playback's thread."""
 
     def __init__(
         self,
         recogniser: Recogniser,
         controls: Controls,
         audience: Audience,
-        record: Callable[[list[Row]], None],
+        sink: Sink,
         background: Background,
     ) -> None:
         self.controls = controls
-        self._recogniser, self._audience, self._record = recogniser, audience, record
+        self._recogniser, self._audience, self._sink = recogniser, audience, sink
         self._background = background
         self._source: Source | None = None
 
@@ -108,8 +107,8 @@ class Playback:
 
     def _show(self, source: Source, result: FrameResult, position: int) -> None:
         if not self.controls.stopped:
-            shown = Shown(result, position, face_rows(source.label, result), time.perf_counter())
-            self._record(shown.rows)
+            shown = Shown(result, position, time.perf_counter())
+            self._sink.write(result, source)
             self._tell(lambda: self._audience.on_frame(shown))
 
     def _tell(self, news: Callable[[], None]) -> None:

@@ -1,14 +1,15 @@
 """The results of a recording, kept for its summary and for export."""
 
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
-
-import numpy as np
 
 from headturn.app.gui.state.directory import Directory
 from headturn.core.dictionary import Candidate
 from headturn.core.rotation import Pose
-from headturn.outputs.csv_files import FACE_COLUMNS, Row
+from headturn.evaluation.biwi import subject_of
+from headturn.evaluation.outcomes import Answer, Outcome, Shot, pose_error_deg
+from headturn.outputs.csv_files import FACE_COLUMNS, Row, face_rows
 from headturn.pipeline.results import FrameResult
 
 _NAME, _BEST, _SCORE = map(FACE_COLUMNS.index, ("name", "best", "score"))
@@ -27,7 +28,7 @@ class Report:
         self._directory = directory
         self._counts: Counter[int | None] = Counter()  # by person's id; None is unknown
         self._faces: dict[int, list[_Face]] = {}
-        self._pose_errors: dict[int, list[float]] = {}
+        self._outcomes: dict[int, Outcome] = {}
 
     @property
     def frames(self) -> int:
@@ -45,21 +46,18 @@ class Report:
     @property
     def pose_error(self) -> Pose | None:
         """The mean absolute error in each angle, where the recording has true poses."""
-        errors = list(self._pose_errors.values())
-        return Pose(*np.mean(errors, axis=0).tolist()) if errors else None
+        return pose_error_deg([list(self._outcomes.values())], offset_removed=False)
 
-    def add(self, position: int, result: FrameResult, rows: list[Row]) -> None:
+    def add(self, position: int, result: FrameResult, source: str) -> None:
         faces = [
             _Face(row, face.decision.named, next(iter(face.match.candidates), None))
-            for row, face in zip(rows, result.faces, strict=True)
+            for row, face in zip(face_rows(source, result), result.faces, strict=True)
         ]
         self._counts.subtract(face.named and face.named.person_id for face in self._faces.get(position, []))
         self._counts.update(face.person_id for face in result.faces)
         self._faces[position] = faces
-        if result.frame.truth and result.faces:
-            sitter = max(result.faces, key=lambda face: face.face.size_px)
-            angles = zip(sitter.pose, result.frame.truth.pose, strict=True)
-            self._pose_errors[position] = [abs(estimated - true) for estimated, true in angles]
+        if (truth := result.frame.truth) and (subject := subject_of(result)):
+            self._outcomes[position] = Outcome(Shot("", Path(source), truth.pose), Answer.of(subject))
 
     def rows(self) -> list[Row]:
         """With everyone under the name that they have now."""

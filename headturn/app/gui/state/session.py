@@ -1,7 +1,8 @@
 """All the state of one window, and what its parts have to do with one another."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from psygnal import Signal
@@ -15,13 +16,12 @@ from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.explainer import Explainer
 from headturn.app.gui.state.notices import Notices
 from headturn.app.gui.state.preferences import Choices, Preferences
-from headturn.app.gui.state.recorder import Recorder
 from headturn.app.gui.state.source_selector import SourceSelector
 from headturn.app.gui.state.tasks import Tasks
 from headturn.app.gui.state.thumbnails import Thumbnails
 from headturn.app.gui.state.viewer import Viewer
 from headturn.errors import HeadturnError
-from headturn.outputs.csv_files import CsvFile
+from headturn.outputs.sink import Sink, Sinks
 from headturn.parallel import core_count
 from headturn.pipeline.demo import DemoSource
 from headturn.pipeline.results import FaceResult, FrameResult
@@ -31,7 +31,7 @@ POLL_PERIOD_S = 0.5
 
 
 class Session:
-    """csv: takes a row for each face that is shown. The caller closes it."""
+    """sinks: take each frame that is shown. The caller closes them."""
 
     ticked = Signal()  # a few times a second, for whatever changes too often to announce
     source_chosen = Signal()
@@ -43,7 +43,7 @@ class Session:
         given: Settings,
         choices: Choices,
         save: Callable[[Choices], object],
-        csv: CsvFile | None = None,
+        sinks: Sequence[Sink] = (),
     ) -> None:
         self.notices = Notices()
         self.background = Background(post, self.notices.report)
@@ -53,7 +53,9 @@ class Session:
         self.engine = Engine(self.tasks, self.notices)
         self.directory = Directory(gallery, self.worker, self.notices)
         self.thumbnails = Thumbnails(self.directory, self.worker)
-        self.viewer = Viewer(self.directory, self.background, Recorder(csv, self.background).record)
+        # A full disk ends the record, and not the show.
+        sink = Sinks(sinks, lambda error: self.background.post(partial(self.notices.report, error)))
+        self.viewer = Viewer(self.directory, self.background, sink)
         self.sources = SourceSelector(self.viewer, self.engine, self.preferences, self.worker)
         self.explainer = Explainer(self.engine, self.viewer, self.worker)
         self.draft = Draft(self.engine, self.worker, self.notices)
@@ -140,6 +142,7 @@ class Session:
         if not self.demo.is_on:
             sightings = self.viewer.sightings
             sightings.keep([seen for seen in sightings.newest_first if seen.kind is not DemoSource])
+        self.notices.dismiss("file")  # its offer was made for the other gallery
         self.viewer.loop = self.demo.is_on
         self.sources.stop()
         self.draft.go_to(Step.CHOOSE, "")

@@ -15,7 +15,7 @@ from headturn.app.gui.state.sightings import Sightings
 from headturn.app.gui.state.traces import Traces
 from headturn.app.sentences import in_words
 from headturn.core.decision import Decision, Reason
-from headturn.outputs.csv_files import Row
+from headturn.outputs.sink import Sink
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.sources.source import Source
@@ -27,12 +27,10 @@ class Viewer:
     opened = Signal()
     finished = Signal()
 
-    def __init__(
-        self, directory: Directory, background: Background, record: Callable[[list[Row]], None]
-    ) -> None:
+    def __init__(self, directory: Directory, background: Background, sink: Sink) -> None:
         self.sightings = Sightings()
         self.loop = self.flat_out = False
-        self._directory, self._background, self._record = directory, background, record
+        self._directory, self._background, self._sink = directory, background, sink
         self._playback: Playback | None = None
         self._thread: threading.Thread | None = None
         self._clear()
@@ -81,7 +79,7 @@ class Viewer:
         self._halt()
         self.paused = paused
         controls = Controls(start, paused=paused, flat_out=self.flat_out)
-        self._playback = Playback(recogniser, controls, self, self._record, self._background)
+        self._playback = Playback(recogniser, controls, self, self._sink, self._background)
         self._thread = self._playback.start(open_source, after=self._thread)
         self._announce()
 
@@ -149,7 +147,7 @@ class Viewer:
         self.traces.add(result, self.selected, shown.at_s, live=self.source.live)
         self.sightings.add(self.source, result)
         if not self.source.live:
-            self.report.add(shown.position, result, shown.rows)
+            self.report.add(shown.position, result, self.source.label)
         self.advanced.emit()
 
     def on_end(self) -> None:
