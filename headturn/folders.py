@@ -14,6 +14,11 @@ def models_folder() -> Path:
     return _folder("HEADTURN_MODELS", "models")
 
 
+def certificates_folder() -> Path:
+    """Cameras' own certificates, which the user has chosen to trust."""
+    return _folder("HEADTURN_CERTIFICATES", "certificates")
+
+
 def cache_folder() -> Path:
     """For compiled networks and the demo's photos. Nothing about enrolled people goes here."""
     return platformdirs.user_cache_path("headturn", appauthor=False)

@@ -76,6 +76,7 @@ def recogniser(enrolled_gallery):
 
 def use_private_folders(patch, home):
     patch.setenv("HEADTURN_GALLERY", str(home / "gallery"))
+    patch.setenv("HEADTURN_CERTIFICATES", str(home / "certificates"))
     patch.setenv("XDG_DATA_HOME", str(home / "data"))
     patch.setenv("XDG_CONFIG_HOME", str(home / "settings"))
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)

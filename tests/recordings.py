@@ -146,21 +146,26 @@ def jpeg(rgb):
 class MjpegCamera:
     """Serves JPEGs in a loop at `url`, on loopback, within a `with` block; entered again, it keeps its port.
 
-    While `stalled` is set, it stays connected and sends nothing. `login` is "user:password".
+    While `stalled` is set, it stays connected and sends nothing. `login` is "user:password",
+    and `tls` a server's SSLContext.
     """
 
-    def __init__(self, jpegs, fps=30, login=None):
-        self.jpegs, self.fps, self.login = jpegs, fps, login
+    def __init__(self, jpegs, fps=30, login=None, tls=None):
+        self.jpegs, self.fps, self.login, self.tls = jpegs, fps, login, tls
+        self.logins = []  # every one that was tried
         self.stalled = threading.Event()
         self.port = 0
 
     @property
     def url(self):
-        return f"http://{self.login + '@' if self.login else ''}127.0.0.1:{self.port}/video"
+        scheme = "https" if self.tls else "http"
+        return f"{scheme}://{self.login + '@' if self.login else ''}127.0.0.1:{self.port}/video"
 
     def __enter__(self):
         self.stopped = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", self.port), _MjpegHandler)
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
         self._server.camera, self._server.daemon_threads = self, False
         self.port = self._server.server_port
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.02,))
@@ -178,6 +183,7 @@ class _MjpegHandler(BaseHTTPRequestHandler):
     def do_GET(self):
         camera = self.server.camera
         expected = camera.login and "Basic " + base64.b64encode(camera.login.encode()).decode()
+        camera.logins += self.headers.get_all("Authorization", [])
         allowed = not expected or self.headers["Authorization"] == expected
         self.send_response(401 if not allowed else 200 if self.path.startswith("/video") else 404)
         self.send_header("WWW-Authenticate", 'Basic realm="camera"')
@@ -190,7 +196,7 @@ class _MjpegHandler(BaseHTTPRequestHandler):
             try:
                 if not camera.stalled.is_set():
                     self.wfile.write(part % (len(picture), picture))
-            except ConnectionError:
+            except OSError:
                 return
             if camera.stopped.wait(1 / camera.fps):
                 return

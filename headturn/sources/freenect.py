@@ -11,7 +11,7 @@ RESOLUTION_640X480 = 1
 VIDEO_RGB = 0
 DEPTH_11BIT = 0
 DEPTH_REGISTERED = 4
-USB_ACCESS_DENIED = -3  # libusb's code
+USB_ACCESS_DENIED = (b": -3", b": LIBUSB_ERROR_ACCESS")  # how the log's line ends in 0.5, and from 0.6
 
 FrameCallback = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_uint32)  # device, pixels, timestamp
 LogCallback = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_char_p)  # context, level, text

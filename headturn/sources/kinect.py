@@ -123,8 +123,8 @@ def _opened_device(library: ctypes.CDLL) -> Iterator[tuple[ctypes.c_void_p, ctyp
         if library.freenect_num_devices(context) < 1:
             raise _unavailable(State.UNPLUGGED)
         result = library.freenect_open_device(context, ctypes.pointer(device), 0)
-        # Version 0.5 returns -1 whatever went wrong, and only logs libusb's code.
-        denied = any(line.rstrip().endswith(b": %d" % freenect.USB_ACCESS_DENIED) for line in log)
+        # It may return -1 whatever went wrong, and only log libusb's error.
+        denied = any(line.rstrip().endswith(freenect.USB_ACCESS_DENIED) for line in log)
         _check(result, State.DENIED if denied else State.BUSY)
         try:
             yield context, device

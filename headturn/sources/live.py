@@ -14,6 +14,7 @@ from headturn.sources.source import Source, State, Status
 logger = logging.getLogger(__name__)
 
 RETRY_S = 0.5
+WAKE_S = 0.2  # before Python 3.14, Windows delivers Ctrl-C only when a wait ends
 
 
 class UnavailableError(HeadturnError):
@@ -22,6 +23,10 @@ class UnavailableError(HeadturnError):
     def __init__(self, state: State, message: str) -> None:
         super().__init__(message)
         self.status = Status(state, message)
+
+
+class RefusedError(UnavailableError):
+    """A device that must not be tried again: cameras lock an address out after a few bad logins."""
 
 
 class LiveSource(Source):
@@ -70,7 +75,8 @@ class LiveSource(Source):
 
     def _take_newest(self) -> Frame | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._newest or self._ended or self.closed.is_set())
+            while not (self._newest or self._ended or self.closed.is_set()):
+                self._changed.wait(WAKE_S)
             frame, self._newest = self._newest, None
             return None if self.closed.is_set() else frame
 
@@ -94,7 +100,7 @@ class LiveSource(Source):
                     self._publish(frame)
         except UnavailableError as error:
             is_news = self._show(error.status)
-            if not (self._keep_trying or self._arrivals):
+            if isinstance(error, RefusedError) or not (self._keep_trying or self._arrivals):
                 raise
             if is_news:
                 logger.warning("%s Still trying.", error)

@@ -45,6 +45,7 @@ class Source(ABC):
         self.dropped = 0  # live frames that a newer one replaced before they were taken
         self.skipped = 0  # damaged frames
         self.closed = threading.Event()
+        self._last_skip_reason = ""
 
     @abstractmethod
     def frames(self, start: int = 0) -> Generator[Frame, None, None]:
@@ -66,8 +67,11 @@ class Source(ABC):
         self.close()
 
     def _skip(self, reason: str) -> None:
+        """Count a damaged frame. A reason is told once, however long it lasts."""
         self.skipped += 1
-        logger.warning("Skipped a frame: %s", reason)
+        if reason != self._last_skip_reason:
+            self._last_skip_reason = reason
+            logger.warning("Skipped a frame: %s", reason)
 
 
 class Pace:

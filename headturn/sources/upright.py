@@ -5,9 +5,14 @@ import struct
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from headturn.core.arrays import Image
+
+# Colour matrices, by their numbers in ITU-T H.273.
+_BT709, _YCGCO, _BT2020 = 1, 8, 9
+_CONVERTIBLE = {0, 1, 2, 4, 5, 6, 7, 9}
+_YCGCO_TO_RGB = np.array([[1, -1, 1, 0], [1, 1, 0, -128], [1, -1, -1, 256]], np.float32)
 
 
 class UprightRgb:
@@ -21,8 +26,7 @@ class UprightRgb:
 
     def __call__(self, picture: av.VideoFrame) -> Image:
         width = round(picture.width * self._pixel_aspect)
-        converted = self._reformatter.reformat(picture, width=width, format="rgb24", threads=1)
-        rgb: cv2.typing.MatLike = converted.to_ndarray()
+        rgb = self._rgb(picture, width)
         self._turn = self._turn or _display_turn(picture)
         transpose, flip_x, flip_y = self._turn
         if transpose:
@@ -30,6 +34,17 @@ class UprightRgb:
         if flip_x or flip_y:
             rgb = cv2.flip(rgb, -1 if flip_x and flip_y else int(flip_x))
         return np.ascontiguousarray(rgb, np.uint8)
+
+    def _rgb(self, picture: av.VideoFrame, width: int) -> cv2.typing.MatLike:
+        matrix = picture.colorspace
+        if matrix not in _CONVERTIBLE:
+            picture.colorspace = _BT2020 if matrix > _BT2020 else _BT709  # the nearest that FFmpeg has
+        if matrix != _YCGCO:
+            return self._reformatter.reformat(picture, width=width, format="rgb24", threads=1).to_ndarray()
+        planes = self._reformatter.reformat(
+            picture, width=width, format="yuv444p", dst_color_range=ColorRange.JPEG, threads=1
+        )
+        return cv2.transform(np.dstack(list(planes.to_ndarray())), _YCGCO_TO_RGB)
 
 
 def _display_turn(picture: av.VideoFrame) -> tuple[bool, bool, bool]:

@@ -10,6 +10,7 @@ from av.container import InputContainer
 
 from headturn.errors import HeadturnError
 from headturn.parallel import core_count
+from headturn.sources.clock import SteadyClock
 from headturn.sources.frame import Frame
 from headturn.sources.source import NOMINAL_FPS, Source
 from headturn.sources.upright import UprightRgb
@@ -27,7 +28,8 @@ class VideoFile(Source):
         self._seek_points: list[tuple[int, int]] = []  # each key frame's (presentation, decoding) stamps
         with self._open() as container:
             stream = container.streams.video[0]
-            for packet in _packets(container):
+            clock = SteadyClock(stream)
+            for packet in _packets(container, clock):
                 if packet.size and not packet.is_discard:
                     stamps.append(packet.pts)
                     if packet.is_keyframe and packet.pts is not None:
@@ -36,6 +38,8 @@ class VideoFile(Source):
                         )
             if not stamps:
                 raise self._unplayable()
+            if clock.was_set:
+                self._seek_points.clear()  # the file knows nothing of the new stamps
             self.frame_count = len(stamps)
             self._stamps = sorted({stamp for stamp in stamps if stamp is not None})
             timed = len(self._stamps) == len(stamps)
@@ -103,15 +107,17 @@ class VideoFile(Source):
         )
 
 
-def _packets(container: InputContainer) -> Iterator["av.Packet[av.VideoStream]"]:
+def _packets(container: InputContainer, clock: SteadyClock) -> Iterator["av.Packet[av.VideoStream]"]:
     with suppress(av.FFmpegError):  # a file that was cut short gives what it has
-        yield from container.demux(container.streams.video[0])
+        for packet in container.demux(container.streams.video[0]):
+            clock.restamp(packet)
+            yield packet
 
 
 def _pictures(container: InputContainer) -> Iterator[av.VideoFrame | None]:
     """Decoded pictures, with None in place of each damaged one."""
     stream = container.streams.video[0]
-    for packet in _packets(container):
+    for packet in _packets(container, SteadyClock(stream)):
         if packet.size:
             try:
                 yield from stream.decode(packet)

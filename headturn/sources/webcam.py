@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Generator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,11 @@ from cv2_enumerate_cameras import enumerate_cameras
 
 from headturn.sources.frame import Frame
 from headturn.sources.live import LiveSource, UnavailableError
+from headturn.sources.mac_permission import camera_is_allowed
 from headturn.sources.source import State
+
+WARM_UP_S = 10.0
+STALL_TIMEOUT_S = 3.0
 
 # One backend for listing and opening, because each numbers the cameras its own way.
 _BACKEND = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(
@@ -48,21 +53,31 @@ class Webcam(LiveSource):
         self._resolution_wh = resolution_wh
 
     def _capture(self) -> Generator[Frame, None, None]:
+        if _BACKEND == cv2.CAP_AVFOUNDATION and not camera_is_allowed(self.closed):
+            raise UnavailableError(
+                State.DENIED,
+                f"{self.label} may not be used; allow it in System Settings, under Privacy & Security.",
+            )
         capture = cv2.VideoCapture(self._number, _BACKEND)
         try:
             if self._resolution_wh:
-                # Uncompressed, USB 2 carries large frames at only a few a second.
-                capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-                capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._resolution_wh[0])
-                capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._resolution_wh[1])
-            while capture.grab() and not self.closed.is_set():
-                if frame := _retrieve(capture):
-                    yield frame
-                else:
-                    self._skip(f"{self.label} sent damaged data.")
+                _ask_for(capture, *self._resolution_wh)
+            yield from self._frames_until_silent(capture)
         finally:
             capture.release()
         raise self._diagnosis()
+
+    def _frames_until_silent(self, capture: cv2.VideoCapture) -> Generator[Frame, None, None]:
+        deadline_s = time.monotonic() + WARM_UP_S
+        while capture.isOpened() and time.monotonic() < deadline_s and not self.closed.is_set():
+            if not capture.grab():
+                if _BACKEND != cv2.CAP_AVFOUNDATION:  # which gives up after 1 s, even on a warming camera
+                    return
+            elif frame := _retrieve(capture):
+                yield frame
+                deadline_s = time.monotonic() + STALL_TIMEOUT_S
+            elif _BACKEND != cv2.CAP_DSHOW:  # which waits here, not in `grab`, so this was only silence
+                self._skip(f"{self.label} sent damaged data.")
 
     def _diagnosis(self) -> UnavailableError:
         """OpenCV does not say why a camera failed, so ask the system."""
@@ -79,6 +94,15 @@ class Webcam(LiveSource):
             if not device:
                 problem += ", and allow camera access in the system's privacy settings"
         return UnavailableError(state, f"{self.label} {problem}.")
+
+
+def _ask_for(capture: cv2.VideoCapture, width: int, height: int) -> None:
+    # Uncompressed, USB 2 carries large frames at only a few a second. The format comes first since it
+    # decides which sizes there are, and last since DirectShow forgets it when the size is set.
+    compressed = cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG")
+    size = (cv2.CAP_PROP_FRAME_WIDTH, width), (cv2.CAP_PROP_FRAME_HEIGHT, height)
+    for setting, value in (compressed, *size, compressed):
+        capture.set(setting, value)
 
 
 def _retrieve(capture: cv2.VideoCapture) -> Frame | None:

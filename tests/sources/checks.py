@@ -15,6 +15,10 @@ def which(rgb, originals):
     return int(np.argmin([difference(rgb, original) for original in originals]))
 
 
+def shows_a_face(frame, faces):
+    return difference(frame.rgb, faces[which(frame.rgb, faces)]) < 4
+
+
 def read_all(path, start=0):
     with open_source(str(path)) as source:
         return list(source.frames(start))

@@ -80,7 +80,7 @@ class StandInLibrary:
 
     def freenect_open_device(self, *_):
         if self.usb_error:
-            self.callbacks["log"](None, 1, b"Could not open camera: %d\n" % self.usb_error)
+            self.callbacks["log"](None, 1, f"Could not open camera: {self.usb_error}\n".encode())
         return -bool(self.usb_error)
 
     def freenect_get_depth_mode_count(self):
@@ -136,7 +136,12 @@ def test_a_silent_kinect_is_noticed(library, monkeypatch):
 
 @pytest.mark.parametrize(
     ("devices", "usb_error", "message"),
-    [(0, 0, "No Kinect is connected"), (1, -3, "udev"), (1, -6, "is busy")],
+    [
+        (0, 0, "No Kinect is connected"),
+        (1, -3, "udev"),
+        (1, "LIBUSB_ERROR_ACCESS", "udev"),
+        (1, -6, "is busy"),
+    ],
 )
 def test_each_refusal_has_its_own_message(library, devices, usb_error, message):
     library.devices, library.usb_error = devices, usb_error

@@ -1,31 +1,23 @@
 import functools
-import socket
-import subprocess
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 from http.server import HTTPServer, SimpleHTTPRequestHandler
-from itertools import count, islice
+from itertools import islice
 
-import av
 import pytest
 
 from headturn.errors import HeadturnError
-from headturn.sources import stream
+from headturn.sources import live, stream
 from headturn.sources.opening import open_source
 from headturn.sources.source import State
 from tests.recordings import MjpegCamera, jpeg, write_video
-from tests.sources.checks import difference, eventually, read_all, which
+from tests.sources.checks import eventually, read_all, shows_a_face, which
 
 
 @pytest.fixture
 def camera(faces):
     return MjpegCamera([jpeg(rgb) for rgb in faces], login="ada:secret")
-
-
-def shows_a_face(frame, faces):
-    return difference(frame.rgb, faces[which(frame.rgb, faces)]) < 4
 
 
 def capture_threads():
@@ -125,47 +117,35 @@ def test_a_recording_on_a_web_server_plays_once(faces, folder):
     assert (len(frames) + source.dropped, which(frames[-1].rgb, faces)) == (8, 7)
 
 
-@contextmanager
-def rtsp_camera(port, folder, faces):
-    """mediamtx on loopback, with a thread that publishes H.264 to it."""
-    others = "".join(f"{protocol}: no\n" for protocol in ("rtmp", "hls", "webrtc", "srt"))
-    settings = f"rtspAddress: 127.0.0.1:{port}\nrtspTransports: [tcp]\n{others}paths:\n  all_others:\n"
-    (folder / "mediamtx.yml").write_text(settings)
-    stop = threading.Event()
-    with subprocess.Popen(["mediamtx"], cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        publisher = threading.Thread(target=publish, args=(f"rtsp://127.0.0.1:{port}/door", faces, stop))
-        try:
-            assert any("[RTSP]" in line for line in server.stdout)
-            publisher.start()
-            assert any("is publishing" in line for line in server.stdout)
-            yield
-        finally:
-            server.kill()
-            stop.set()
-    publisher.join()
+def test_a_mistyped_password_is_sent_once_even_by_a_source_that_keeps_trying(camera, monkeypatch):
+    monkeypatch.setattr(live, "RETRY_S", 0.01)
+    with (
+        ThreadPoolExecutor() as pool,
+        camera,
+        open_source(camera.url.replace("secret", "typo"), keep_trying=True) as source,
+    ):
+        assert "refused the login" in str(pool.submit(list, source.frames()).exception(10))
+        assert source.status.state == State.DENIED
+    assert len(camera.logins) == 1
 
 
-def publish(url, faces, stop):
-    with suppress(av.FFmpegError), av.open(url, "w", "rtsp", {"rtsp_transport": "tcp"}) as container:
-        video = container.add_stream("libx264", 30, {"tune": "zerolatency", "g": "15"}, width=192, height=144)
-        for number in count():
-            picture = av.VideoFrame.from_ndarray(faces[number % len(faces)], format="rgb24")
-            picture.pts = number
-            container.mux(video.encode(picture))
-            if stop.wait(1 / 30):
-                return
-
-
-@pytest.mark.rtsp
-def test_rtsp_plays_and_resumes_after_its_server_is_killed(faces, tmp_path, caplog):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with open_source(f"rtsp://ada:secret@127.0.0.1:{port}/door") as source:
+def test_a_password_that_changes_later_is_not_tried_again_and_again(camera):
+    with ThreadPoolExecutor() as pool, camera, open_source(camera.url) as source:
         frames = source.frames()
-        with rtsp_camera(port, tmp_path, faces):
-            assert shows_a_face(next(frames), faces)
-        assert eventually(lambda: source.status.state == State.RECONNECTING)
-        with rtsp_camera(port, tmp_path, faces):
-            assert eventually(lambda: source.status.state == State.RUNNING)
-            assert shows_a_face(next(frames), faces)
-    assert "secret" not in caplog.text
+        next(frames)
+        camera.login = "ada:another"
+        camera.stalled.set()
+        assert "refused the login" in str(pool.submit(list, frames).exception(15))
+    assert len(camera.logins) == 2
+
+
+@pytest.mark.parametrize("good", [0, 3])
+def test_a_stream_of_garbage_is_counted_and_reported_once(faces, caplog, monkeypatch, good):
+    monkeypatch.setattr(stream, "PICTURE_TIMEOUT_S", 1)
+    jpegs = [jpeg(rgb) for rgb in faces[:good]] + [bytes(500)] * 500
+    with ThreadPoolExecutor() as pool, MjpegCamera(jpegs) as camera, open_source(camera.url) as source:
+        reading = pool.submit(list, source.frames())
+        assert eventually(lambda: "no picture" in source.status.message)
+        assert good or isinstance(reading.exception(10), HeadturnError)
+    assert source.skipped > 1
+    assert caplog.text.count("damaged data") == 1

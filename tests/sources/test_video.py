@@ -155,3 +155,37 @@ def test_a_full_disk_is_a_message_and_not_a_crash(faces, folder, name):
     (folder / name).symlink_to("/dev/full")
     with pytest.raises(HeadturnError, match="No space left"):
         write_a_long_video()
+
+
+@pytest.mark.parametrize("first_s", [0, 100])  # FFmpeg reads a step of over a minute as the clock wrapping
+def test_a_clock_that_steps_back_gives_steady_times_and_exact_seeking(faces, tmp_path, first_s):
+    parts = [
+        write_video(tmp_path / f"{start}.ts", faces[start : start + 10], [zero_s + n / 25 for n in range(10)])
+        for start, zero_s in ((0, first_s + 1.01), (10, 1))
+    ]
+    (tmp_path / "joined.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    frames = read_all(tmp_path / "joined.ts")
+    assert [frame.number for frame in frames] == [which(frame.rgb, faces) for frame in frames] == [*range(20)]
+    assert [frame.time_s for frame in frames] == pytest.approx([n / 25 for n in range(20)], abs=0.02)
+    assert [which(frame.rgb, faces) for frame in read_all(tmp_path / "joined.ts", 18)] == [18, 19]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "levels", "rgb"),
+    [
+        (8, (120, 108, 168), (180, 100, 100)),
+        (10, (120, 128, 128), (120, 120, 120)),
+        (14, (9, 128, 128), (9, 9, 9)),
+    ],
+    ids=["YCgCo", "BT.2020 constant luminance", "ICtCp"],
+)
+def test_colour_matrices_that_ffmpeg_cannot_convert_still_play(tmp_path, matrix, levels, rgb):
+    with av.open(str(tmp_path / "a.mkv"), "w") as container:
+        stream = container.add_stream("libx264", 30, {"qp": "0"}, width=64, height=48, pix_fmt="yuv444p")
+        planes = np.full((48, 64, 3), levels, np.uint8).transpose(2, 0, 1).copy()
+        picture = av.VideoFrame.from_ndarray(planes, format="yuv444p")
+        for tagged in stream.cctx, picture:
+            tagged.colorspace, tagged.color_range = matrix, 2
+        container.mux(stream.encode(picture) + stream.encode(None))
+    (frame,) = read_all(tmp_path / "a.mkv")
+    assert frame.rgb[20, 20].tolist() == pytest.approx(rgb, abs=2)

@@ -1,4 +1,6 @@
 import queue
+import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -30,6 +32,9 @@ class StandInCamera:
     def listed(self, _backend):
         return [SimpleNamespace(index=2, name="Desk caméra")] if self.plugged_in else []
 
+    def isOpened(self):
+        return self.plugged_in
+
     def set(self, setting, value):
         self.settings[setting] = value
 
@@ -52,6 +57,7 @@ def camera(monkeypatch, tmp_path, faces):
     monkeypatch.setattr(cv2, "VideoCapture", camera.open)
     monkeypatch.setattr(webcam, "enumerate_cameras", camera.listed)
     monkeypatch.setattr(webcam, "_DEVICE_FOLDER", tmp_path)
+    monkeypatch.setattr(webcam, "_BACKEND", cv2.CAP_V4L2)
     monkeypatch.setattr(live, "RETRY_S", 0.01)
     yield camera
     assert camera.handles == 0
@@ -132,3 +138,91 @@ def test_an_unexpected_error_reaches_the_reader(camera, monkeypatch):
     monkeypatch.setattr(camera, "grab", lambda: 1 / 0)
     with open_source("2") as source, pytest.raises(ZeroDivisionError):
         next(source.frames())
+
+
+class MacPermission:
+    """AVCaptureDevice's permission: 0 not asked yet, 2 denied, 3 granted."""
+
+    def __init__(self):
+        self.status, self.asked = 0, threading.Event()
+
+    def authorizationStatusForMediaType_(self, _kind):
+        return self.status
+
+    def requestAccessForMediaType_completionHandler_(self, _kind, _handler):
+        self.asked.set()
+
+
+@pytest.fixture
+def mac(camera, monkeypatch):
+    """As in cap_avfoundation_mac.mm, a camera that is opened without permission stays shut."""
+    permission = MacPermission()
+    framework = SimpleNamespace(AVCaptureDevice=permission, AVMediaTypeVideo="vide")
+    monkeypatch.setitem(sys.modules, "AVFoundation", framework)
+    monkeypatch.setattr(webcam, "_BACKEND", cv2.CAP_AVFOUNDATION)
+
+    def open_if_allowed(*arguments):
+        camera.busy = permission.status != 3
+        return camera.open(*arguments)
+
+    monkeypatch.setattr(cv2, "VideoCapture", open_if_allowed)
+    return permission
+
+
+@pytest.mark.parametrize("answer", [3, 2, 0])
+def test_a_macs_first_use_waits_for_the_users_answer_or_for_closing(mac, answer):
+    with ThreadPoolExecutor() as pool, open_source("2") as source:
+        first = pool.submit(next, source.frames(), None)
+        assert mac.asked.wait(10)
+        mac.status = answer
+        if answer == 3:
+            assert first.result(10).number >= 0
+        elif answer == 2:
+            assert "Privacy & Security" in str(first.exception(10))
+    assert answer or first.result() is None
+
+
+def test_a_macs_camera_is_given_time_to_warm_up(mac, camera, monkeypatch):
+    mac.status = 3
+    timeouts, grab = iter([False] * 3), camera.grab
+    monkeypatch.setattr(camera, "grab", lambda: next(timeouts, True) and grab())
+    with open_source("2") as source:
+        next(source.frames())
+        assert source.status.state == State.RUNNING
+
+
+def test_directshow_ends_up_compressed_at_the_size_asked_for(camera, monkeypatch):
+    def set_as_directshow(setting, value):  # cap_dshow.cpp: a new size restarts it with no FOURCC
+        camera.settings[setting] = value
+        if setting == cv2.CAP_PROP_FRAME_HEIGHT:
+            camera.settings.pop(cv2.CAP_PROP_FOURCC, None)
+
+    monkeypatch.setattr(webcam, "_BACKEND", cv2.CAP_DSHOW)
+    monkeypatch.setattr(camera, "set", set_as_directshow)
+    with open_source("2", resolution_wh=(1280, 720)) as source:
+        next(source.frames())
+    assert camera.settings[cv2.CAP_PROP_FOURCC] == cv2.VideoWriter.fourcc(*"MJPG")
+
+
+def test_directshows_silence_is_a_lost_camera_and_not_damage(camera, faces, monkeypatch):
+    monkeypatch.setattr(webcam, "_BACKEND", cv2.CAP_DSHOW)
+    monkeypatch.setattr(webcam, "STALL_TIMEOUT_S", 0.05, raising=False)
+    with open_source("2") as source:
+        next(source.frames())
+        camera.idle = None  # `grab` still succeeds, and `retrieve` times out
+        assert eventually(lambda: source.status.state == State.BUSY)
+        camera.idle = faces[0]
+        assert eventually(lambda: source.status.state == State.RUNNING)
+    assert source.skipped == 0
+
+
+def test_a_reader_never_waits_in_a_way_that_windows_cannot_interrupt(camera, monkeypatch):
+    def wait_as_on_windows(timeout=None):
+        assert timeout is not None, "Ctrl-C would not be delivered"
+        raise KeyboardInterrupt
+
+    camera.busy = True
+    with open_source("2", keep_trying=True) as source:
+        monkeypatch.setattr(source._changed, "wait", wait_as_on_windows)
+        with pytest.raises(KeyboardInterrupt):
+            next(source.frames())

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from headturn.app.cli import benchmarking, checks, evaluating, people, recognising, window
+from headturn.app.cli import benchmarking, checks, evaluating, people, recognising, trusting, window
 from headturn.app.cli.terminal import reporting_errors
 
 app = typer.Typer(
@@ -29,6 +29,7 @@ app.command("import")(people.import_)
 app.command()(evaluating.evaluate)
 app.command()(benchmarking.bench)
 app.command()(checks.models)
+app.command()(trusting.trust)
 app.command()(checks.doctor)
 
 
