@@ -86,7 +86,7 @@ def test_what_cannot_be_trusted_is_explained(camera):
     camera.tls = showing(AUTHORITY.issue_cert("cam.example", not_after=datetime(2020, 1, 1, tzinfo=UTC)))
     with camera:
         assert "has expired" in str(trust(camera).exception)
-    camera.tls = showing(AUTHORITY.issue_cert(common_name="192.168.1.64"))
+    camera.tls = showing(AUTHORITY.issue_cert("admin@cam.example", common_name="192.168.1.64"))
     with camera:
         assert "no name that can be checked" in str(trust(camera).exception)
     assert "does not answer" in str(trust(camera).exception)
