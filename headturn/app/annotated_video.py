@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from headturn.app.display import display_problem
@@ -14,16 +14,26 @@ from headturn.sources.video_writer import VideoWriter
 
 
 class AnnotatedVideo(Sink):
-    """Needs no display. It keeps the sound of those `sources` that are files."""
+    """Needs no display. It keeps the sound of those `sources` that are files.
 
-    def __init__(self, path: Path | str, *, force: bool = False, sources: Sequence[str | Path] = ()) -> None:
+    nearest: mark a face that has no name with the nearest person, as the paper does.
+    """
+
+    def __init__(
+        self,
+        path: Path | str,
+        *,
+        force: bool = False,
+        sources: Sequence[str | Path] = (),
+        nearest: bool = False,
+    ) -> None:
         if problem := display_problem("offscreen"):
             raise HeadturnError(problem)
         # Qt is imported only now that its system libraries are known to be there.
         from headturn.app.gui.overlay import annotated
 
         _application()
-        self._annotated = annotated
+        self._annotated = partial(annotated, nearest=nearest)
         self._writer = VideoWriter(path, force=force, sources=sources)
 
     def write(self, result: FrameResult, source: Source | None = None) -> None:

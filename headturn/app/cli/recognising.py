@@ -97,7 +97,7 @@ def replay(
     from headturn.sources.addresses import without_password
     from headturn.sources.opening import expand_source, open_source
 
-    files = _file_sinks(csv, video, sources, force)
+    files = _file_sinks(csv, video, sources, force=force, nearest=paper)
     failed = False
     with (
         open_recogniser(gallery, settings) as recogniser,
@@ -129,7 +129,9 @@ def replay(
     raise typer.Exit(1 if failed else 0)
 
 
-def _file_sinks(csv: Path | None, video: Path | None, sources: list[str], force: bool) -> list["Sink"]:
+def _file_sinks(
+    csv: Path | None, video: Path | None, sources: list[str], *, force: bool, nearest: bool
+) -> list["Sink"]:
     from headturn.outputs.csv_files import FaceTable
 
     sinks: list[Sink] = []
@@ -139,7 +141,7 @@ def _file_sinks(csv: Path | None, video: Path | None, sources: list[str], force:
         if video:
             from headturn.app.annotated_video import AnnotatedVideo
 
-            sinks.append(AnnotatedVideo(video, force=force, sources=sources))
+            sinks.append(AnnotatedVideo(video, force=force, sources=sources, nearest=nearest))
     except Refused as error:
         raise typer.BadParameter(str(error)) from error
     return sinks

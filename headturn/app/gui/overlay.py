@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +12,20 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QTransform
 
 from headturn.app.gui.images import to_qimage, to_rgb
+from headturn.app.gui.label_layout import place_labels
 from headturn.core.arrays import Image, Indices
-from headturn.core.face import LANDMARK_COUNT, NOSE_TIP, Face
+from headturn.core.face import LANDMARK_COUNT, NOSE_TIP, Box, Face
 from headturn.core.fitted import fitted
 from headturn.pipeline.results import FaceResult, FrameResult
 
 UNKNOWN = "Unknown"
 NAMED_COLOUR, UNKNOWN_COLOUR, FLAT_COLOUR = "#3ee0bf", "#e9edf2", "#ffb84d"
+NEAREST_COLOUR = "#c3b8ff"
 AXIS_COLOURS = ("#ff6b6b", "#7be06b", "#5aa9ff")
 _INK = "#0c1512"
 _MARGIN = 0.09  # of the face's size, between the landmarks and the frame
+_TEXT_PER_FACE, _SMALLEST_TEXT, _LEGIBLE_PX = 0.2, 0.65, 11  # small faces get smaller labels, within reason
+_MOST_LABELS = 40  # more would hide the picture; the other faces keep their frames
 
 
 class Mark(NamedTuple):
@@ -37,8 +42,11 @@ class Look:
     text_px: int = 15
 
 
-def mark_of(result: FaceResult, *, selected: bool = False) -> Mark:
+def mark_of(result: FaceResult, *, selected: bool = False, nearest: bool = False) -> Mark:
+    """nearest: for the paper's method, whose answer is the nearest person, with no "unknown"."""
     text, colour = (result.name, NAMED_COLOUR) if result.name else (UNKNOWN, UNKNOWN_COLOUR)
+    if nearest and result.best and not result.name:
+        text, colour = f"Nearest: {result.best}", NEAREST_COLOUR
     if result.depth:
         text += f" · {result.depth.distance_mm / 1000:.1f} m"
         if result.depth.flat:
@@ -52,14 +60,13 @@ def frame_of(face: Face) -> QRectF:
     return QRectF(*face.box).adjusted(-margin, -margin, margin, margin)
 
 
-def annotated(result: FrameResult) -> Image:
+def annotated(result: FrameResult, *, nearest: bool = False) -> Image:
     """A copy of the frame with its names drawn in."""
     image = to_qimage(result.frame.rgb)
     look = Look(text_px=max(12, min(image.width(), image.height()) // 30))
+    marks = [mark_of(face, nearest=nearest) for face in result.faces]
     with QPainter(image) as painter:
-        paint_marks(
-            painter, [mark_of(face) for face in result.faces], QTransform(), QRectF(image.rect()), look
-        )
+        paint_marks(painter, marks, QTransform(), QRectF(image.rect()), look)
     return to_rgb(image)
 
 
@@ -75,8 +82,8 @@ def paint_marks(
         if look.axes:
             _paint_axes(painter, mark.face, placing)
         _paint_frame(painter, mark, frame, look.text_px / 6)
-    for mark, frame in zip(marks, frames, strict=True):  # last, so that no neighbour's frame crosses a name
-        _paint_label(painter, mark, frame, area, look.text_px)
+    if marks:  # last, so that no neighbour's frame crosses a name
+        _paint_labels(painter, marks, frames, area, look.text_px)
 
 
 def _paint_frame(painter: QPainter, mark: Mark, frame: QRectF, width: float) -> None:
@@ -96,28 +103,51 @@ def _paint_frame(painter: QPainter, mark: Mark, frame: QRectF, width: float) -> 
     painter.strokePath(path, _pen(QColor(mark.colour), width))
 
 
-def _paint_label(painter: QPainter, mark: Mark, frame: QRectF, area: QRectF, text_px: int) -> None:
-    if not mark.text:
-        return
+def _paint_labels(
+    painter: QPainter, marks: Sequence[Mark], frames: Sequence[QRectF], area: QRectF, largest_px: int
+) -> None:
+    usual_px = median(frame.height() for frame in frames) * _TEXT_PER_FACE
+    text_px = round(min(max(usual_px, _SMALLEST_TEXT * largest_px, _LEGIBLE_PX), largest_px))
     font = QFont()
     font.setPixelSize(text_px)
     font.setWeight(QFont.Weight.DemiBold)
     metrics = QFontMetricsF(font)
-    padding, height, gap = 0.8 * text_px, 1.9 * text_px, 0.5 * text_px
+    padding, height, gap = 0.7 * text_px, 1.7 * text_px, 0.35 * text_px
     longest = min(24 * text_px, area.width() - 2 * padding)
-    text = metrics.elidedText(mark.text, Qt.TextElideMode.ElideMiddle, longest)
-    width = metrics.horizontalAdvance(text) + 2 * padding
-    x = max(min(frame.center().x() - width / 2, area.right() - width), area.left())
-    y = frame.top() - gap - height
-    if y < area.top():
-        y = min(frame.bottom() + gap, area.bottom() - height)
-    label = QRectF(x, y, width, height)
-    painter.setPen(QColor(0, 0, 0, 50))
-    painter.setBrush(QColor(mark.colour))
-    painter.drawRoundedRect(label, height / 2, height / 2)
+    # Names choose their places first, and then the larger faces.
+    order = sorted(range(len(marks)), key=lambda i: (marks[i].colour != NAMED_COLOUR, -frames[i].height()))
+    texts = {
+        index: metrics.elidedText(marks[index].text, Qt.TextElideMode.ElideMiddle, longest)
+        for index in order[:_MOST_LABELS]
+        if marks[index].text
+    }
+    sizes_wh = {i: (metrics.horizontalAdvance(text) + 2 * padding, height) for i, text in texts.items()}
+    boxes = place_labels([_box(frame) for frame in frames], sizes_wh, _box(area), gap)
+    labels = {index: QRectF(*box) for index, box in boxes.items()}
+    for index, label in labels.items():
+        on_label = _nearest_point(label.adjusted(height / 2, 0, -height / 2, 0), frames[index].center())
+        if len(marks) > 1:  # says whose it is, where it sits between two faces or away from its own
+            painter.setPen(_pen(QColor(marks[index].colour), text_px / 8))
+            painter.drawLine(on_label, _nearest_point(frames[index], on_label))
     painter.setFont(font)
-    painter.setPen(QColor(_INK))
-    painter.drawText(label, Qt.AlignmentFlag.AlignCenter, text)
+    for index, label in labels.items():
+        colour = QColor(marks[index].colour)
+        is_hollow = marks[index].colour == NEAREST_COLOUR  # so that it never passes for a name
+        painter.setPen(colour if is_hollow else QColor(0, 0, 0, 50))
+        painter.setBrush(QColor(_INK) if is_hollow else colour)
+        painter.drawRoundedRect(label, height / 2, height / 2)
+        painter.setPen(colour if is_hollow else QColor(_INK))
+        painter.drawText(label, Qt.AlignmentFlag.AlignCenter, texts[index])
+
+
+def _box(rectangle: QRectF) -> Box:
+    return Box(rectangle.x(), rectangle.y(), rectangle.width(), rectangle.height())
+
+
+def _nearest_point(within: QRectF, to: QPointF) -> QPointF:
+    return QPointF(
+        min(max(to.x(), within.left()), within.right()), min(max(to.y(), within.top()), within.bottom())
+    )
 
 
 def _paint_mesh(painter: QPainter, mark: Mark, placing: QTransform) -> None:

@@ -68,8 +68,10 @@ class Stage(QStackedWidget):
             self.view.display(None)
             return
         selected = viewer.selected if choices.panel and len(result.faces) > 1 else None
+        paper = self._session.engine.settings.paper
         self.view.display(
-            result.frame.rgb, [mark_of(face, selected=face is selected) for face in result.faces]
+            result.frame.rgb,
+            [mark_of(face, selected=face is selected, nearest=paper) for face in result.faces],
         )
         if self.currentWidget() is not self.view:
             self._show_state()
