@@ -23,6 +23,7 @@ def pytest_configure(config):
     os.environ.update(
         QT_QPA_PLATFORM="offscreen",
         HF_HUB_OFFLINE="1",
+        HEADTURN_ZOO="",
         XDG_CACHE_HOME=str(CHECKOUT_CACHE),
         WIN_PD_OVERRIDE_LOCAL_APPDATA=str(CHECKOUT_CACHE),
     )

@@ -1,6 +1,7 @@
 """Choosing the protocol for a data set and a method, and running it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +16,6 @@ from headturn.evaluation.papers import protocols
 from headturn.evaluation.photo_sets import evaluate_photos
 from headturn.evaluation.splits import read_split
 from headturn.models.store import Progress
-from headturn.pipeline.loading import load_finder
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.settings import ClassifierName, Settings
 
@@ -67,7 +67,8 @@ class Experiment:
             return Findings(asdict(result) | {"versions": versions()})
         if self.dataset == "aflw2000":
             labelled = read_aflw2000(folder)
-            return self._labelled(evaluate_aflw2000(load_finder(progress), labelled, progress))
+            with _own_recogniser(self.settings, progress) as recogniser:
+                return self._labelled(evaluate_aflw2000(recogniser.finder, labelled, progress))
         settings, train = self.settings, self.train or 1
         if self.method == "paper":
             settings = replace(settings, descriptor=None, classifier="cdm", paper=True)
@@ -75,7 +76,7 @@ class Experiment:
             settings = replace(settings, classifier=cast(ClassifierName, self.method))
         # The folder is read first, so that a wrong path is reported before any download.
         plan = find_sequences(folder) if self.dataset == "biwi" else read_split(self.dataset, folder, train)
-        with TemporaryDirectory() as gallery, Recogniser(gallery, settings, progress) as recogniser:
+        with _own_recogniser(settings, progress) as recogniser:
             if isinstance(plan, list):
                 findings = evaluate_biwi(recogniser, plan, train, progress, on_frame)
             else:
@@ -84,3 +85,9 @@ class Experiment:
 
     def _labelled(self, findings: Findings) -> Findings:
         return replace(findings, figures={"dataset": self.dataset, "method": self.method} | findings.figures)
+
+
+@contextmanager
+def _own_recogniser(settings: Settings, progress: Progress | None) -> Iterator[Recogniser]:
+    with TemporaryDirectory() as gallery, Recogniser(gallery, settings, progress) as recogniser:
+        yield recogniser

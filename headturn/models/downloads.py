@@ -1,6 +1,7 @@
 """What every download has in common."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -22,3 +23,10 @@ def is_intact(sha256: str, *paths: Path) -> bool:
         return digest(b"".join(path.read_bytes() for path in paths)) == sha256
     except OSError:
         return False
+
+
+def name_socks_version() -> None:
+    """GNOME writes a SOCKS proxy as socks://, which neither pip nor httpx accepts."""
+    for name, value in os.environ.items():
+        if name.lower().endswith("_proxy") and value.startswith("socks://"):
+            os.environ[name] = value.replace("socks://", "socks5://", 1)

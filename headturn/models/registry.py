@@ -21,11 +21,11 @@ class InWheel:
 
 
 @dataclass(frozen=True)
-class OnHub:
-    repository: str
+class FromOpenCV:
+    folder: str  # its name in OpenCV Zoo, and on the Hugging Face hub
 
     def __str__(self) -> str:
-        return f"https://huggingface.co/{self.repository}"
+        return f"https://github.com/opencv/opencv_zoo/tree/main/models/{self.folder}"
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,14 @@ class Model:
     file_name: str
     sha256: str
     licence: str
-    origin: InWheel | OnHub
+    origin: InWheel | FromOpenCV
+    f32_sha256: str | None = None  # of the file that ours was compressed from, which many users already have
+
+    @property
+    def builds(self) -> dict[str, str]:
+        """The checksum of each file that will do, by its published name."""
+        f32 = {self.file_name.replace("_int8bq", ""): self.f32_sha256} if self.f32_sha256 else {}
+        return {self.file_name: self.sha256} | f32
 
 
 # Releases from 0.10.30 on hold no weights.
@@ -55,12 +62,14 @@ YUNET = Model(
     "face_detection_yunet_2023mar_int8bq.onnx",
     "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
     "MIT",
-    OnHub("opencv/face_detection_yunet"),
+    FromOpenCV("face_detection_yunet"),
+    "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
 )
 SFACE = Model(
     "face_recognition_sface_2021dec_int8bq.onnx",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
     "Apache-2.0",
-    OnHub("opencv/face_recognition_sface"),
+    FromOpenCV("face_recognition_sface"),
+    "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79",
 )
 MODELS = (LANDMARKS, BLAZEFACE, YUNET, SFACE)

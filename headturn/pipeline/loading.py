@@ -1,7 +1,6 @@
 """Loading the networks, and doing without those that cannot be had."""
 
 import hashlib
-import logging
 import threading
 from pathlib import Path
 
@@ -9,15 +8,12 @@ from headturn.core.arrays import Floats, Image
 from headturn.core.descriptors.base import Descriptor
 from headturn.core.descriptors.learned import Learned
 from headturn.core.fitted import FOLDER, fitted
-from headturn.folders import models_folder
 from headturn.models.detectors import BlazeFace, YuNet
 from headturn.models.landmarks import Landmarker
 from headturn.models.sface import SFace
 from headturn.models.store import BLAZEFACE, LANDMARKS, SFACE, YUNET, ModelUnavailable, Progress, model_path
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.settings import DescriptorName
-
-logger = logging.getLogger(__name__)
 
 TEMPLATE_VERSION = 1  # raise it with any change to how a crop becomes a template
 
@@ -39,7 +35,6 @@ def load_descriptor(name: DescriptorName | None, progress: Progress | None = Non
         except ModelUnavailable:
             if name:
                 raise
-            logger.warning(weaker_descriptor_notice())
     # These two are imported on demand because numba is slow to import.
     if name == "pixels":
         from headturn.core.descriptors.pixels import Pixels
@@ -48,14 +43,6 @@ def load_descriptor(name: DescriptorName | None, progress: Progress | None = Non
     from headturn.core.descriptors.texture import Texture
 
     return Texture(fitted("texture"))
-
-
-def weaker_descriptor_notice() -> str:
-    return (
-        "Using the weaker `texture` descriptor, as the SFace model could not be downloaded; run "
-        f"`headturn models` when online, or copy {SFACE.file_name} from {SFACE.origin} "
-        f"into {models_folder()}."
-    )
 
 
 def recipe_of(descriptor: Descriptor) -> str:

@@ -24,6 +24,7 @@ from headturn.pipeline.enrolment.crops import read_crop
 from headturn.pipeline.enrolment.enroller import Enrolled, Enroller
 from headturn.pipeline.enrolment.portraits import Photo, Pick, Portrait, as_rgb, checked_crop, make_portrait
 from headturn.pipeline.explanation import Explanation, explain
+from headturn.pipeline.fallback import Fallback
 from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.pipeline.matching import Matcher
 from headturn.pipeline.results import FaceResult, FrameResult
@@ -57,6 +58,7 @@ class Recogniser:
             self.descriptor = load_descriptor(
                 "pixels" if self.settings.paper else self.settings.descriptor, progress
             )
+            self.fallback = Fallback.announced(self.settings, self.descriptor)
             self.matcher = Matcher(self.descriptor, self.settings)
             self._index = TemplateIndex(self.gallery, self.finder, self.descriptor)
             self._enroller = Enroller(self.gallery, self.finder, self.matcher, self._index)

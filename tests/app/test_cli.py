@@ -129,10 +129,13 @@ def test_without_the_hub_the_demo_runs_on_texture_and_says_so_once(headturn, tmp
     tally = json.loads(finished.stdout)
     assert (tally["descriptor"], tally["wrong"], tally["strangers_named"]) == ("texture", 0, 0)
     assert tally["right"] >= 45
-    assert finished.stderr.count("`headturn models`") == 1
+    assert finished.stderr.count("`headturn models`") == finished.stderr.count("YuNet") == 1
+    elsewhere = model_path(LANDMARKS).parent
     monkeypatch.setenv("HEADTURN_MODELS", str(tmp_path))
     code, lines, _ = headturn("doctor")
     assert (code, sum(line.startswith("FIX") for line in lines)) == (1, 2)
+    assert headturn("models", "--from", tmp_path / "nothing")[0] == 1
+    assert headturn("models", "--from", elsewhere)[0] == headturn("doctor")[0] == 0
 
 
 def test_models_and_doctor_find_all_well(headturn):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -18,10 +18,19 @@ class Finding(NamedTuple):
     verdict: str = "ok"  # "note": something optional is missing. "FIX": the main job is hurt.
 
 
-def models() -> None:
+def models(
+    origins: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--from", metavar="FILE_OR_FOLDER", help="Install files that you have, and download nothing."
+        ),
+    ] = None,
+) -> None:
     """Fetch and verify every model, and say where each is."""
     from headturn.models.store import MODELS, ModelUnavailable, model_path
 
+    if origins:
+        return _install(origins)
     failed = False
     for model in MODELS:
         try:
@@ -30,6 +39,17 @@ def models() -> None:
             failed = True
             print_message(str(error))
     raise typer.Exit(1 if failed else 0)
+
+
+def _install(origins: list[Path]) -> None:
+    from headturn.models.installing import install_models
+    from headturn.models.store import MODELS, find_model
+
+    for model, path in install_models(origins).items():
+        print_result(f"{path}  ({model.licence}, verified)")
+    for model in MODELS:
+        if not find_model(model):
+            print_message(f"Not installed yet: {model.file_name}, from {model.origin}.")
 
 
 def doctor(gallery: GalleryOption = None) -> None:
@@ -41,14 +61,13 @@ def doctor(gallery: GalleryOption = None) -> None:
 
 
 def _models() -> Iterator[Finding]:
-    from headturn.folders import models_folder
     from headturn.models.store import MODELS, find_model
 
     for model in MODELS:
         if path := find_model(model):
             yield Finding("Model", str(path))
         else:
-            fix = f"run `headturn models`, or copy it from {model.origin} into {models_folder()}"
+            fix = f"run `headturn models`, or get it from {model.origin} and add --from FILE"
             yield Finding("Model", f"{model.file_name} is missing or damaged; {fix}.", "FIX")
 
 

@@ -61,6 +61,8 @@ class Commands:
         self.enrol_camera = add("Enrol from the &camera", session.enrol_from_camera, "camera", "Ctrl+K")
         self.paste = add("P&aste a photo", partial(paste, session), "paste", "Ctrl+V")
         self.import_people = add("&Import people…", self._import_people, "import")
+        self.install_models = add("Install &models…", self._install_models, "import")
+        session.models.files_wanted.connect(self._install_models)
         self.export_people = add("&Export people…", self._export_people, "export")
         self.export_results = add(
             "Export the recording's &results…", self._export_results, "export", "Ctrl+E"
@@ -150,6 +152,10 @@ class Commands:
             dialogs.EXPORTS,
             lambda paths: files.import_people(self._session, paths[0]),
         )
+
+    def _install_models(self) -> None:
+        install = self._session.models.install
+        dialogs.ask_for_files(self._window, "Choose the model files", dialogs.MODELS, install, several=True)
 
     def _export_people(self) -> None:
         export = partial(files.export_people, self._session)

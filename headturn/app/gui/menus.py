@@ -63,7 +63,9 @@ def fill_menu_bar(
     bar = window.menuBar()
     assert bar is not None
     for each in (
-        menu("&File", asks.import_people, SEPARATOR, *exports, SEPARATOR, leave),
+        menu(
+            "&File", asks.import_people, SEPARATOR, *exports, SEPARATOR, asks.install_models, SEPARATOR, leave
+        ),
         sources,
         menu("&Enrol", asks.enrol_photos, asks.enrol_folder, asks.enrol_camera, asks.paste),
         menu("&Replay", asks.play, asks.back, asks.forward, SEPARATOR, asks.loop, asks.flat_out),

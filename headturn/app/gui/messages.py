@@ -1,5 +1,7 @@
 """Banners, passing confirmations, and the progress of long work."""
 
+from functools import partial
+from itertools import zip_longest
 from typing import get_args
 
 from PyQt6.QtCore import Qt, QTimer
@@ -12,6 +14,7 @@ from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.tasks import Task
 from headturn.app.gui.widgets import button, label, row, tool_button, with_role
 
+MOST_OTHER_ACTIONS = 2
 TOAST_MS = 3500
 PROGRESS_STEPS = 1000  # a download's bytes may not fit in a progress bar's int
 
@@ -25,28 +28,39 @@ class Banner(QFrame):
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.action = button("", self._act, role="link")
+        self._others = [
+            button("", partial(self._act_otherwise, n), role="link") for n in range(MOST_OTHER_ACTIONS)
+        ]
         dismiss = QAction(icon("close"), "Dismiss", self)
         dismiss.triggered.connect(lambda: notices.dismiss(topic))
-        layout = row(8, self.text, self.action, tool_button(dismiss, 18), margin=4)
+        layout = row(8, self.text, self.action, *self._others, tool_button(dismiss, 18), margin=4)
         layout.setStretchFactor(self.text, 1)
         with_role(self, "info").setLayout(layout)
         self.hide()
         notices.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        notice = self._notices.standing.get(self._topic)
+        notice = self._notices.shown(self._topic)
         if notice:
             with_role(self, notice.tone)
             self.text.setText(notice.text)
             self.action.setText(notice.action_text)
             self.action.setAccessibleName(notice.action_text)
             self.action.setVisible(notice.action is not None)
+            for link, other in zip_longest(self._others, notice.other_actions):
+                link.setVisible(other is not None)
+                link.setText(other[0] if other else "")
+                link.setAccessibleName(link.text())
         self.setVisible(notice is not None)
 
     def _act(self) -> None:
         notice = self._notices.standing.get(self._topic)
         if notice and notice.action:
             notice.action()
+
+    def _act_otherwise(self, number: int) -> None:
+        if notice := self._notices.shown(self._topic):
+            notice.other_actions[number][1]()
 
 
 def banners(notices: Notices) -> dict[Topic, Banner]:

@@ -10,12 +10,10 @@ from PyQt6.QtCore import QSettings
 from headturn import HeadturnError, Settings
 from headturn.app.gui.launch import run_window
 from headturn.app.gui.remembered import load_choices
-from headturn.app.gui.state import engine
 from headturn.app.gui.state.preferences import Choices
 from headturn.app.gui.theme import DARK, colours
 from headturn.gallery.store import Gallery
-from headturn.models.store import SFACE, ModelUnavailable
-from headturn.pipeline import loading, recogniser, template_index
+from headturn.pipeline import template_index
 
 
 def test_the_source_and_the_settings_are_remembered_but_not_the_command_lines(launch, enrolled, video):
@@ -84,26 +82,6 @@ def test_a_rebuild_can_be_stopped_and_resumed_without_redoing_its_work(launch, e
     user.click(user.window.banners["engine"].action)
     user.wait(lambda: user.session.engine.recogniser)
     assert len(rebuilt) == len(user.session.engine.recogniser.refresh()) == 2
-
-
-def test_the_weaker_descriptor_is_announced_with_a_way_to_fix_it(launch, monkeypatch):
-    fetched = []
-
-    def model_path(model, progress=None, retry=False, real=loading.model_path):
-        if retry:
-            fetched.append(model)
-        if model == SFACE and not fetched:
-            raise ModelUnavailable("It is missing.")
-        return real(model)
-
-    monkeypatch.setattr(recogniser, "load_descriptor", loading.load_descriptor)
-    for module in (loading, engine):
-        monkeypatch.setattr(module, "model_path", model_path)
-    user = launch()
-    assert "weaker" in user.banner("engine")
-    user.click(user.window.banners["engine"].action)
-    user.wait(lambda: (ready := user.session.engine.recogniser) and ready.descriptor.name == "learned")
-    assert not user.window.banners["engine"].isVisible()
 
 
 def test_a_damaged_gallery_is_reported_once_and_left_as_it_is(launch):

@@ -11,7 +11,7 @@ from headturn.app.gui.overlay import NAMED_COLOUR, Mark
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import STRETCH, button, column, label, row
+from headturn.app.gui.widgets import STRETCH, button, column, label, row, with_role
 
 HINTS = {
     Step.CAMERA: "Look at the camera, in even light.",
@@ -20,6 +20,11 @@ HINTS = {
 DROP_TEXT = (
     "One sharp photo from the front is enough. For many people, drop a folder that holds Name.jpg, "
     "or a folder of photos for each name."
+)
+
+CAMERA_TEXT = (
+    "Until the SFace model is installed, a photo from elsewhere will seldom be recognised. "
+    "Use the camera that will watch, in the same light."
 )
 
 
@@ -31,9 +36,12 @@ class EnrolPage(QWidget):
         self.title.setMinimumWidth(1)
         self.back = button("Back", session.draft.back)
         self._results = button("Show the folder's results", lambda: session.draft.go_to(Step.BATCH, ""))
+        self._engine = session.engine
+        self._choose_photo = action_button(commands.enrol_photos, "Choose a photo")
+        self._use_camera = action_button(commands.enrol_camera, "Use the camera")
         self.drop = Placeholder(
-            action_button(commands.enrol_photos, "Choose a photo", "primary"),
-            action_button(commands.enrol_camera, "Use the camera"),
+            self._choose_photo,
+            self._use_camera,
             action_button(commands.paste, "Paste"),
             action_button(commands.enrol_folder, "Choose a folder"),
             role="drop",
@@ -55,6 +63,7 @@ class EnrolPage(QWidget):
         top.addStrut(self.back.sizeHint().height())
         self.setLayout(column(top, self._stack, spacing=12))
         session.draft.changed.connect(self._refresh)
+        session.engine.changed.connect(self._invite)
         session.batch.changed.connect(self._offer_results)
         self._refresh()
 
@@ -63,10 +72,7 @@ class EnrolPage(QWidget):
         self.title.setText(f"A photo of {draft.name}" if draft.name else "Enrol")
         self._hint.setText(HINTS.get(draft.step, ""))
         self.back.setVisible(draft.step != Step.CHOOSE or draft.is_busy or bool(draft.name))
-        if draft.is_busy:
-            self.drop.say("face", "Looking for the face…", "")
-        else:
-            self.drop.say("photo", "Drop a photo here", DROP_TEXT)
+        self._invite()
         if group:
             marks = [Mark(face, str(number), NAMED_COLOUR) for number, face in enumerate(group.faces, 1)]
             self.group.display(group.preview, marks, group.rgb)
@@ -77,6 +83,18 @@ class EnrolPage(QWidget):
         if draft.step == Step.PICK:
             self.group.setFocus()
         self._offer_results()
+
+    def _invite(self) -> None:
+        fallback = self._engine.recogniser and self._engine.recogniser.fallback
+        camera_first = bool(fallback and fallback.needs_own_camera)
+        with_role(self._choose_photo, "" if camera_first else "primary")
+        with_role(self._use_camera, "primary" if camera_first else "")
+        if self._draft.is_busy:
+            self.drop.say("face", "Looking for the face…", "")
+        elif camera_first:
+            self.drop.say("camera", "Enrol with the camera", CAMERA_TEXT)
+        else:
+            self.drop.say("photo", "Drop a photo here", DROP_TEXT)
 
     def _offer_results(self) -> None:
         self._results.setVisible(self._draft.step == Step.CHOOSE and bool(self._batch.photos))

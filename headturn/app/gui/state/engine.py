@@ -1,7 +1,6 @@
 """Loading the recogniser, and loading it again when the settings or the gallery change."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,9 +9,8 @@ from psygnal import Signal
 from headturn.app.gui.state.notices import Notice, Notices
 from headturn.app.gui.state.tasks import Cancelled, Task, Tasks
 from headturn.app.sentences import in_words
-from headturn.models.store import SFACE, YUNET, ModelUnavailable, Progress, model_path
+from headturn.models.store import ModelUnavailable, Progress
 from headturn.pipeline.demo import DemoSource
-from headturn.pipeline.loading import weaker_descriptor_notice
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.settings import Settings
 
@@ -24,6 +22,7 @@ class Engine:
         self.recogniser: Recogniser | None = None  # None while loading, and after a failure
         self.settings = Settings()
         self.problem: Notice | None = None  # why loading ended early, and how to go on
+        self.lacking: ModelUnavailable | None = None  # if that was the reason
         self._tasks, self._notices = tasks, notices
         self._folder, self._is_demo = Path(), False
         self._attempt = 0
@@ -38,7 +37,7 @@ class Engine:
             self._notices.show("warning", Notice(text, "warning"))
         self._folder, self.settings, self._is_demo = folder, settings, is_demo
         self._attempt += 1
-        self.recogniser = self.problem = None
+        self.recogniser = self.problem = self.lacking = None
         self._notices.dismiss("engine")
         self._tasks.cancel_all()
         work = partial(self._open, folder, settings, is_demo)
@@ -76,9 +75,9 @@ class Engine:
 
     def _open(self, folder: Path, settings: Settings, is_demo: bool, task: Task) -> Recogniser:
         self.release()
-        recogniser = self._opened = Recogniser(folder, settings, _downloading(task))
+        recogniser = self._opened = Recogniser(folder, settings, downloading(task))
         if is_demo and not recogniser.people():
-            demo = DemoSource(progress=_downloading(task))
+            demo = DemoSource(progress=downloading(task))
             task.progress("Enrolling the demo's people")
             demo.enrol_into(recogniser)
         recogniser.refresh(task.progress)
@@ -92,27 +91,21 @@ class Engine:
         if isinstance(outcome, Cancelled):
             text = "Getting ready was stopped. The faces prepared so far are kept."
             self.problem = Notice(text, "warning", "Resume", self.reload)
+        elif isinstance(outcome, ModelUnavailable):
+            self.problem, self.lacking = (
+                Notice("A model is missing.", "error", "Try again", self.reload),
+                outcome,
+            )
         elif isinstance(outcome, Exception):
             self.problem = Notice(in_words(outcome), "error", "Try again", self.reload)
         else:
             self.recogniser = outcome
-            if outcome.descriptor.name != (self.settings.descriptor or "learned"):
-                text = weaker_descriptor_notice()
-                self._notices.show("engine", Notice(text, "warning", "Download now", self._download))
         if self.problem:
             self._notices.show("engine", self.problem)
         self.changed.emit()
         while self.recogniser and self._waiting:
             self._waiting.pop(0)(self.recogniser)
 
-    def _download(self) -> None:
-        def work(task: Task) -> None:
-            model_path(SFACE, _downloading(task), retry=True)
-            with suppress(ModelUnavailable):  # the other detector stands in for it
-                model_path(YUNET, _downloading(task), retry=True)
 
-        self._tasks.run("Downloading the models", work, lambda _: self.reload())
-
-
-def _downloading(task: Task) -> Progress:
+def downloading(task: Task) -> Progress:
     return lambda what, done, total: task.progress(f"Downloading {what}", done, total)

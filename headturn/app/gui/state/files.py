@@ -13,6 +13,7 @@ from headturn.app.gui.state.tasks import Cancelled, Task
 from headturn.destinations import NeedsForce
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
+from headturn.models.installing import holds_models
 from headturn.outputs.csv_files import Row, write_table
 from headturn.pipeline.enrolment.portraits import named_photos
 from headturn.pipeline.recogniser import Recogniser
@@ -24,7 +25,7 @@ EXPORT_SUFFIX = ".jsonl"
 
 
 def take_dropped(session: Session, paths: Sequence[Path]) -> None:
-    """Play a recording, import an export, or enrol photos: whichever these are."""
+    """Play a recording, import an export, install models or enrol photos: whichever these are."""
     first = paths[0]
 
     def is_recording() -> bool:
@@ -32,12 +33,15 @@ def take_dropped(session: Session, paths: Sequence[Path]) -> None:
             return bool(colour_files(first) or sequence_folders(first))
         return len(paths) == 1 and (first.suffix.lower() == ".gif" or not has_photo_suffix(first))
 
+    def choose() -> Callable[[], object]:
+        if models := [path for path in paths if holds_models(path)]:
+            return partial(session.models.install, models)
+        return partial(session.open, str(first)) if is_recording() else partial(enrol_from, session, paths)
+
     if first.suffix.lower() == EXPORT_SUFFIX:
         import_people(session, first)
     else:
-        session.worker.submit(
-            is_recording, lambda play: session.open(str(first)) if play else enrol_from(session, paths)
-        )
+        session.worker.submit(choose, lambda take: take())
 
 
 def enrol_from(session: Session, paths: Sequence[Path]) -> None:

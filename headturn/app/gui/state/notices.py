@@ -15,6 +15,7 @@ class Notice(NamedTuple):
     tone: Literal["info", "warning", "error"]
     action_text: str = ""
     action: Callable[[], object] | None = None
+    other_actions: tuple[tuple[str, Callable[[], object]], ...] = ()
 
 
 class Notices:
@@ -34,6 +35,15 @@ class Notices:
             del self.standing[twin]
         self.standing[topic] = notice
         self.changed.emit()
+
+    def shown(self, topic: Topic) -> Notice | None:
+        """What a topic's banner says. The demo's joins the engine's, so that a first run has only one."""
+        engine, demo = self.standing.get("engine"), self.standing.get("demo")
+        if not (engine and demo and demo.action) or topic not in ("engine", "demo"):
+            return self.standing.get(topic)
+        actions = (*engine.other_actions, (demo.action_text, demo.action))
+        joined = engine._replace(text=f"{engine.text}\n{demo.text}", other_actions=actions)
+        return joined if topic == "engine" else None
 
     def dismiss(self, topic: Topic) -> None:
         if self.standing.pop(topic, None):

@@ -14,6 +14,7 @@ from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.draft import Draft, Step
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.explainer import Explainer
+from headturn.app.gui.state.missing_models import MissingModels
 from headturn.app.gui.state.notices import Notices
 from headturn.app.gui.state.preferences import Choices, Preferences
 from headturn.app.gui.state.source_selector import SourceSelector
@@ -51,6 +52,7 @@ class Session:
         self.tasks = Tasks(self.background)
         self.preferences = Preferences(choices, given, save, self.worker)
         self.engine = Engine(self.tasks, self.notices)
+        self.models = MissingModels(self.engine, self.tasks, self.worker, self.notices)
         self.directory = Directory(gallery, self.worker, self.notices)
         self.thumbnails = Thumbnails(self.directory, self.worker)
         # A full disk ends the record, and not the show.
@@ -121,6 +123,7 @@ class Session:
         if time.monotonic() - self._polled_s >= POLL_PERIOD_S:
             self._polled_s = time.monotonic()
             self.directory.poll()
+            self.models.poll()
             if not (self.sources.cameras or self.viewer.is_playing):
                 self.sources.find_cameras()  # the user has been told to plug one in
         self.ticked.emit()
