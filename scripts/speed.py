@@ -19,7 +19,7 @@ import PIL.Image
 from headturn import Recogniser, Settings
 from headturn.evaluation.bench import hardware
 from headturn.parallel import core_count
-from headturn.pipeline.enrolment.portraits import named_photos
+from headturn.pipeline.enrolment.folders import named_photos
 from headturn.pipeline.loading import load_finder
 from headturn.sources.photo import load_photo
 from scripts import speed_inputs as inputs

@@ -28,7 +28,7 @@ from headturn.gallery.records import NewPhoto
 from headturn.gallery.store import Gallery
 from headturn.models.demo_photos import orl_photos
 from headturn.pipeline.demo import DemoSource
-from headturn.pipeline.enrolment.portraits import named_photos
+from headturn.pipeline.enrolment.folders import named_photos
 from headturn.pipeline.loading import recipe_of
 from tests.recordings import MjpegCamera, jpeg, write_video
 

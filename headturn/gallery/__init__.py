@@ -2,10 +2,11 @@
 
 from headturn.gallery.archive import export_gallery, import_gallery
 from headturn.gallery.names import clean_name, name_key
-from headturn.gallery.records import Counts, NewPhoto, Person, StoredPhoto
+from headturn.gallery.records import Change, Counts, NewPhoto, Person, StoredPhoto
 from headturn.gallery.store import Gallery
 
 __all__ = [
+    "Change",
     "Counts",
     "Gallery",
     "NewPhoto",

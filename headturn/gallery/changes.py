@@ -3,10 +3,11 @@
 import hashlib
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from headturn.gallery.names import clean_name, name_key
-from headturn.gallery.records import Counts, NewPhoto
+from headturn.gallery.queries import photo_ids_of
+from headturn.gallery.records import Counts, NewPhoto, PersonRow
 from headturn.gallery.schema import PADDING
 
 
@@ -45,14 +46,46 @@ def rename_person(db: sqlite3.Connection, person_id: int, name: str) -> None:
     _advance_revision(db)
 
 
-def erase_person(db: sqlite3.Connection, person_id: int) -> None:
+def move_photos(db: sqlite3.Connection, photo_ids: Iterable[int], name: str) -> None:
+    """Give photos to someone, who may be new. A photo that they have already is not kept twice."""
+    person_id, _ = _find_or_add_person(db, name)
+    known = {row[0] for row in db.execute("SELECT sha256 FROM photos WHERE person_id = ?", (person_id,))}
+    for photo_id in photo_ids:
+        if db.execute("SELECT sha256 FROM photos WHERE id = ?", (photo_id,)).fetchone()[0] in known:
+            erase_photo(db, photo_id)
+        else:
+            db.execute("UPDATE photos SET person_id = ? WHERE id = ?", (person_id, photo_id))
+    _advance_revision(db)
+
+
+def restore_person(db: sqlite3.Connection, person: PersonRow, erased: Mapping[int, bytes]) -> None:
+    """Put someone back, ids and all. erased: the crops that are no longer in the gallery, by photo id."""
     db.execute(
-        "DELETE FROM cache WHERE photo_id IN (SELECT id FROM photos WHERE person_id = ?)", (person_id,)
+        "INSERT OR REPLACE INTO people VALUES (?, ?, ?, ?)",
+        (person.id, person.name, name_key(person.name), person.added),
     )
-    db.execute("DELETE FROM photos WHERE person_id = ?", (person_id,))
+    for photo_id in person.photo_ids:
+        if photo_id in erased:
+            values = photo_id, person.id, hashlib.sha256(erased[photo_id]).digest(), erased[photo_id]
+            db.execute(f"INSERT INTO photos VALUES (?, ?, {PADDING}, ?, ?)", values)
+        else:
+            db.execute("UPDATE photos SET person_id = ? WHERE id = ?", (person.id, photo_id))
+    _advance_revision(db)
+
+
+def erase_photo(db: sqlite3.Connection, photo_id: int) -> None:
+    db.execute("DELETE FROM cache WHERE photo_id = ?", (photo_id,))
+    db.execute("DELETE FROM photos WHERE id = ?", (photo_id,))
+    _advance_revision(db)
+
+
+def erase_people(db: sqlite3.Connection, person_ids: Collection[int]) -> None:
+    for person_id in person_ids:
+        for photo_id in photo_ids_of(db, person_id):
+            erase_photo(db, photo_id)
     # Even with secure_delete, rebalancing can leave a stale copy of a name in a page that is still in
     # use. Emptying the table wipes all its pages.
-    others = db.execute("SELECT * FROM people WHERE id != ?", (person_id,)).fetchall()
+    others = [row for row in db.execute("SELECT * FROM people") if row[0] not in person_ids]
     db.execute("DELETE FROM people")
     db.executemany("INSERT INTO people VALUES (?, ?, ?, ?)", others)
     _advance_revision(db)

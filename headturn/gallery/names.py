@@ -6,6 +6,7 @@ import unicodedata
 from headturn.errors import HeadturnError
 
 MAX_NAME_LENGTH = 100
+NOBODY = "unknown"  # what a face with no name is called
 
 # Pasted text often brings a zero-width space or a byte-order mark along.
 _SPACES = " \t\r\n\xa0\u1680\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200C)))
@@ -29,6 +30,14 @@ def clean_name(name: str) -> str:
         raise HeadturnError("That name is not valid Unicode text; type it again, or rename its file.")
     if all(unicodedata.category(character) in ("Cf", "Mn", "Me", "Zs") for character in name):
         raise HeadturnError("That name is blank; use at least one visible character.")
+    return name
+
+
+def new_name(name: str) -> str:
+    """`clean_name`, for a name that is being given. Older galleries and exports may hold any clean name."""
+    name = clean_name(name)
+    if name_key(name) == NOBODY:
+        raise HeadturnError(f"“{name}” is what Headturn calls a stranger; use the person's name.")
     return name
 
 

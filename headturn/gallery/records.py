@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,26 @@ class StoredPhoto:
     id: int
     name: str
     crop: bytes = field(repr=False)
+
+
+class PersonRow(NamedTuple):
+    """All that it takes to put someone back as they were."""
+
+    id: int
+    name: str
+    added: int  # Unix time
+    photo_ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Change:
+    """One edit of a gallery, which `Gallery.undo` takes back. It is never written to disk."""
+
+    person: Person  # who holds the result
+    message: str
+    before: frozenset[PersonRow] = field(repr=False)  # everyone whom the edit touched
+    after: frozenset[PersonRow] = field(repr=False)
+    erased: Mapping[int, bytes] = field(default_factory=dict, repr=False)  # crops, by photo id
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,22 @@
 """The gallery: people, their face crops, and a cache of what is computed from the crops."""
 
-import hashlib
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from headturn.errors import HeadturnError
 from headturn.folders import gallery_folder
-from headturn.gallery import changes
+from headturn.gallery import changes, edits
 from headturn.gallery.database import Database
-from headturn.gallery.names import clean_name, name_key
-from headturn.gallery.records import Counts, NewPhoto, Person, StoredPhoto
+from headturn.gallery.names import clean_name, new_name
+from headturn.gallery.queries import everyone, find_person, find_photo, photo_ids_of, require_person
+from headturn.gallery.records import Change, Counts, NewPhoto, Person, StoredPhoto
 
 FILE_NAME = "gallery.sqlite"
 _BATCH = 200  # cache entries in one transaction: a few megabytes, and a lock that is soon released
-
-_PEOPLE = "SELECT id, name, (SELECT count(*) FROM photos WHERE person_id = people.id), added FROM people"
-_PHOTOS = "SELECT photos.id, name, crop, sha256 FROM photos JOIN people ON people.id = person_id"
 
 
 class Gallery:
@@ -42,24 +39,28 @@ class Gallery:
     def people(self) -> list[Person]:
         """Everyone, in order of name."""
         with self._database.reading() as db:
-            return [_as_person(*row) for row in db.execute(f"{_PEOPLE} ORDER BY key")]
+            return everyone(db)
 
     def person(self, name: str) -> Person | None:
         with self._database.reading() as db:
-            return _find_person(db, name)
+            return find_person(db, name)
 
     def photos(self, name: str) -> list[StoredPhoto]:
         """A person's photos, oldest first; none if nobody has that name."""
         with self._database.reading() as db:
-            person = _find_person(db, name)
-            query = f"{_PHOTOS} WHERE person_id = ? ORDER BY photos.id"
-            return [_as_photo(*row) for row in db.execute(query, (person.id,))] if person else []
+            person = find_person(db, name)
+            photo_ids = photo_ids_of(db, person.id) if person else ()
+            return [photo for photo_id in photo_ids if (photo := find_photo(db, photo_id))]
+
+    def photo_ids(self, name: str) -> tuple[int, ...]:
+        """The ids of an enrolled person's photos, oldest first."""
+        with self._database.reading() as db:
+            return photo_ids_of(db, require_person(db, name).id)
 
     def photo(self, photo_id: int) -> StoredPhoto | None:
         """None if the photo has been removed."""
         with self._database.reading() as db:
-            row = db.execute(f"{_PHOTOS} WHERE photos.id = ?", (int(photo_id),)).fetchone()
-        return _as_photo(*row) if row else None
+            return find_photo(db, int(photo_id))
 
     def photo_index(self) -> list[tuple[int, int, str]]:
         """(photo id, person id, name) for every photo, oldest first. Ids are never used again."""
@@ -68,7 +69,7 @@ class Gallery:
             return sorted(db.execute(query))
 
     def revision(self) -> int:
-        """Changes whenever any process adds, renames or removes. Cheap enough to poll."""
+        """Changes whenever any process changes people or photos. Cheap enough to poll."""
         with self._database.reading() as db:
             return int(db.execute("SELECT total(number) FROM revision").fetchone()[0])
 
@@ -94,29 +95,53 @@ class Gallery:
             raise HeadturnError(f"There is no photo to enrol {name} from; give at least one.")
         with self._database.writing() as db:
             changes.add_photos(db, ((name, photo) for photo in photos))
-            return _require_person(db, name)
+            return require_person(db, name)
 
     def add_all(self, photos: Iterable[tuple[str, NewPhoto]]) -> Counts:
         """Add all the (name, photo) pairs or none, and count what was new. Other writers wait meanwhile."""
         with self._database.writing() as db:
             return changes.add_photos(db, photos)
 
-    def rename(self, old: str, new: str) -> Person:
-        new = clean_name(new)
-        self._require_before_writing(old)
+    def add_photo(self, name: str, photo: NewPhoto) -> Change:
+        """`add` for one photo, in a way that can be undone."""
+        name = new_name(name)
         with self._database.writing() as db:
-            person, holder = _require_person(db, old), _find_person(db, new)
-            if holder and holder != person:
-                raise HeadturnError(f"{holder.name} is already enrolled; choose another name.")
-            changes.rename_person(db, person.id, new)
-            return _require_person(db, new)
+            return edits.add_photo(db, name, photo)
+
+    def rename(self, old: str, new: str) -> Person:
+        """Give someone a name that nobody else has."""
+        return self.change_name(old, new).person
+
+    def change_name(self, old: str, new: str) -> Change:
+        """`rename`, in a way that can be undone."""
+        with self._editing(old) as db:
+            return edits.rename(db, old, new_name(new))
+
+    def remove_photo(self, name: str, photo_id: int) -> Change:
+        """Erase one of a person's photos from the file. Their last one is refused."""
+        with self._editing(name) as db:
+            return edits.remove_photo(db, name, int(photo_id))
+
+    def move_photo(self, name: str, photo_id: int, to: str) -> Change:
+        """Give one of a person's photos to someone else, who may be new."""
+        with self._editing(name) as db:
+            return edits.move_photo(db, name, int(photo_id), new_name(to))
+
+    def merge(self, name: str, into: str) -> Change:
+        """Give all that someone has to another person, and erase the first name."""
+        with self._editing(name) as db:
+            return edits.merge(db, name, into)
+
+    def undo(self, *made: Change) -> None:
+        """Take back changes, given in the order in which they were made: all of them or none."""
+        with self._database.writing() as db:
+            edits.undo(db, made)
 
     def remove(self, name: str) -> Person:
-        """Erase a person's name, photos and cache entries from the file, and say who that was."""
-        self._require_before_writing(name)
-        with self._database.writing() as db:
-            person = _require_person(db, name)
-            changes.erase_person(db, person.id)
+        """Erase a person's name, photos and cache entries from the file for good, and say who that was."""
+        with self._editing(name) as db:
+            person = require_person(db, name)
+            changes.erase_people(db, [person.id])
             return person
 
     def cached(self, recipe: str, photo_ids: Collection[int] | None = None) -> Iterator[tuple[int, bytes]]:
@@ -146,35 +171,10 @@ class Gallery:
                 for photo_id, content in batch:
                     changes.put_cached(db, recipe, int(photo_id), content)
 
-    def _require_before_writing(self, name: str) -> None:
-        """So that a mistyped name or folder does not create a gallery."""
+    @contextmanager
+    def _editing(self, name: str) -> Iterator[sqlite3.Connection]:
+        """A transaction on someone who is enrolled. A mistyped name or folder creates no gallery."""
         with self._database.reading() as db:
-            _require_person(db, name)
-
-
-def _find_person(db: sqlite3.Connection, name: str) -> Person | None:
-    try:
-        key = name_key(clean_name(name))
-    except HeadturnError:
-        return None
-    row = db.execute(f"{_PEOPLE} WHERE key = ?", (key,)).fetchone()
-    return _as_person(*row) if row else None
-
-
-def _require_person(db: sqlite3.Connection, name: str) -> Person:
-    if person := _find_person(db, name):
-        return person
-    raise HeadturnError(f"Nobody called {clean_name(name)} is enrolled; `headturn people` lists the names.")
-
-
-def _as_person(person_id: int, name: str, photos: int, added: int) -> Person:
-    try:
-        return Person(person_id, name, photos, datetime.fromtimestamp(added, UTC))
-    except (TypeError, ValueError, OverflowError, OSError) as error:
-        raise sqlite3.DataError("not a date") from error
-
-
-def _as_photo(photo_id: int, name: str, crop: bytes, checksum: bytes) -> StoredPhoto:
-    if not isinstance(crop, bytes) or hashlib.sha256(crop).digest() != checksum:
-        raise HeadturnError(f"A stored photo of {name} is damaged; remove {name} and enrol them again.")
-    return StoredPhoto(photo_id, name, crop)
+            require_person(db, name)
+        with self._database.writing() as db:
+            yield db

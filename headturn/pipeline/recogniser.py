@@ -14,15 +14,18 @@ from headturn.core.dictionary import Dictionary
 from headturn.core.face import Face
 from headturn.core.head import Head, build_head
 from headturn.core.pose import generic_face
-from headturn.errors import HeadturnError, error_as_result
+from headturn.errors import HeadturnError, Result, error_as_result
 from headturn.gallery.archive import export_gallery, import_gallery
-from headturn.gallery.records import Counts, Person
+from headturn.gallery.records import Change, Counts, Person
 from headturn.gallery.store import Gallery
 from headturn.models.store import Progress
 from headturn.parallel import ordered_map, shared_workers
 from headturn.pipeline.enrolment.crops import read_crop
-from headturn.pipeline.enrolment.enroller import Enrolled, Enroller
+from headturn.pipeline.enrolment.enroller import Enroller, Offered
+from headturn.pipeline.enrolment.folders import NamedPhoto
+from headturn.pipeline.enrolment.outcomes import Enrolled
 from headturn.pipeline.enrolment.portraits import Photo, Pick, Portrait, as_rgb, checked_crop, make_portrait
+from headturn.pipeline.enrolment.review import ReviewedPhoto
 from headturn.pipeline.explanation import Explanation, explain
 from headturn.pipeline.fallback import Fallback
 from headturn.pipeline.loading import load_descriptor, load_finder
@@ -83,35 +86,65 @@ class Recogniser:
         """The face that `enrol` would save, to look at first."""
         return make_portrait(self.finder, as_rgb(photo), pick)
 
-    def enrol(self, name: str, photo: Photo | Portrait, pick: Pick = None) -> Enrolled:
-        """Add a person, or one more photo of them."""
-        (outcome,) = self.enrol_many([(name, photo)], pick)
+    def enrol(
+        self, name: str, photo: Photo | Portrait, pick: Pick = None, *, force: bool = False
+    ) -> Enrolled:
+        """Add a person, or one more photo of them. `force` adds a photo that does not look like them."""
+        (outcome,) = self.enrol_many([(name, photo)], pick, force=force)
         if isinstance(outcome, HeadturnError):
             raise outcome
         return outcome
 
     def enrol_many(
-        self, photos: Iterable[tuple[str, Photo | Portrait]], pick: Pick = None, threads: int | None = None
+        self,
+        photos: Iterable[Offered],
+        pick: Pick = None,
+        threads: int | None = None,
+        *,
+        force: bool = False,
     ) -> Generator[Enrolled | HeadturnError, None, None]:
         """Enrol (name, photo) pairs, by default on all cores. Each gives its result, or its error."""
         self.refresh()
-        return self._enroller.enrol(photos, pick, threads)
+        return self._enroller.enrol(photos, pick, threads, force)
+
+    def name_photos(
+        self, *paths: str | Path, pick: Pick = None, progress: Progress | None = None
+    ) -> list[NamedPhoto]:
+        """Whom these files, and the photos in these folders, show: pairs for `enrol_many`. Saves nothing."""
+        return self._enroller.name_photos([Path(path) for path in paths], pick, progress)
 
     def people(self) -> list[Person]:
         """Everyone who is enrolled, in order of name."""
         return self.gallery.people()
 
+    def photos(self, name: str) -> list[ReviewedPhoto]:
+        """Someone's photos, oldest first, each with its pose and whatever is wrong with it."""
+        return self._enroller.review(name)
+
     def rename(self, old: str, new: str) -> Person:
         """Change someone's name. A name that is taken is refused."""
-        person = self.gallery.rename(old, new)
-        self.refresh()
-        return person
+        return self._caught_up(self.gallery.rename(old, new))
 
     def remove(self, name: str) -> Person:
         """Erase someone and all their photos, for good."""
-        person = self.gallery.remove(name)
+        return self._caught_up(self.gallery.remove(name))
+
+    def remove_photo(self, name: str, photo_id: int) -> Change:
+        """Erase one of someone's photos. Their last one is refused."""
+        return self._caught_up(self.gallery.remove_photo(name, photo_id))
+
+    def move_photo(self, name: str, photo_id: int, to: str) -> Change:
+        """Give one of someone's photos to another person, who may be new."""
+        return self._caught_up(self.gallery.move_photo(name, photo_id, to))
+
+    def merge(self, name: str, into: str) -> Change:
+        """Make two names one person, who is called `into`."""
+        return self._caught_up(self.gallery.merge(name, into))
+
+    def undo(self, *changes: Change) -> None:
+        """Take back changes, given in the order in which they were made: all of them or none."""
+        self.gallery.undo(*changes)
         self.refresh()
-        return person
 
     def export_people(
         self, file: str | Path, progress: Progress | None = None, *, force: bool = False
@@ -193,6 +226,10 @@ class Recogniser:
         match = result.match
         head = self.head_of(match.candidates[0].photo_id) if match.candidates else None
         return explain(self.descriptor, rgb, result.face, head, result.decision.threshold)
+
+    def _caught_up(self, result: Result) -> Result:
+        self.refresh()
+        return result
 
 
 def _counting(task: str, progress: Progress | None) -> Callable[[int, int], None] | None:

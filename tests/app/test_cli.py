@@ -52,6 +52,26 @@ def test_a_folder_gives_each_photo_its_own_result(headturn, orl, tmp_path):
     ]
 
 
+def test_a_wrong_photo_is_refused_forced_in_and_put_right(headturn, enrolled_gallery, orl, tmp_path):
+    def run(*arguments):
+        return headturn(*arguments, "--gallery", enrolled_gallery)
+
+    code, _, messages = run("enrol", "ORL 5", orl[22][0])
+    assert (code, "--force" in messages) == (1, True)
+    assert run("enrol", "ORL 5", orl[22][0], "--force")[0] == 0
+    right, wrong = run("photos", "ORL 5", "--json", "--save", tmp_path / "faces")[1]
+    assert (right["problem"], "other photos" in wrong["problem"]) == (None, True)
+    assert {path.name for path in (tmp_path / "faces").iterdir()} == {
+        f"{p['id']}.jpg" for p in (right, wrong)
+    }
+    assert run("move", "ORL 5", "New", "--photo", wrong["id"])[1] == ["Moved a photo from ORL 5 to New."]
+    assert run("merge", "New", "ORL 6")[1] == ["Merged New into ORL 6, who now has 2 photos."]
+    assert run("remove", "ORL 5", "--photo", wrong["id"])[0] == 1
+    assert run("remove", "ORL 6", "--photo", wrong["id"])[0] == 0
+    assert {person["photos"] for person in run("people", "--json")[1]} == {1}
+    assert run("photos", "New")[0] == 1
+
+
 def test_enrolling_someone_under_a_second_name_warns(headturn, enrolled_gallery, orl):
     code, _, messages = headturn("enrol", "Again", orl[5][1], "--gallery", enrolled_gallery)
     assert (code, "Again looks like ORL 5" in messages) == (0, True)

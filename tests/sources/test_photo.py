@@ -187,3 +187,17 @@ def test_a_folder_gives_its_photos_in_natural_order(faces, folder):
     (folder / "notes.txt").write_text("P1 is not a photo")
     (folder / "Thumbs.db").write_bytes(bytes(100))
     assert photo_files(folder) == [folder / name for name in photos]
+
+
+def test_a_format_that_is_not_read_is_reported_by_its_name(faces, folder):
+    thumbnail = PIL.Image.fromarray(faces[0])
+    thumbnail.save(folder / "a.NEF", "TIFF")
+    thumbnail.save(folder / "b.tif", tiffinfo={50706: b"\1\4\0\0"})
+    (folder / "c.jpg").write_bytes(b"\xff\x0a" + bytes(50))
+    (folder / "d.jxl").touch()
+    (folder / "e.dng").write_bytes(jpeg(faces[0]))
+    *unread, converted = photo_files(folder)
+    for path, kind in zip(unread, ("RAW.*NEF", "RAW.*DNG", "JPEG XL", "JPEG XL"), strict=True):
+        with pytest.raises(HeadturnError, match=f"{kind}.*export it as a JPEG"):
+            load_photo(path)
+    assert load_photo(converted).shape == faces[0].shape

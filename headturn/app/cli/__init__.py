@@ -4,7 +4,16 @@ import sys
 
 import typer
 
-from headturn.app.cli import benchmarking, checks, evaluating, people, recognising, trusting, window
+from headturn.app.cli import (
+    benchmarking,
+    checks,
+    enrolling,
+    evaluating,
+    people,
+    recognising,
+    trusting,
+    window,
+)
 from headturn.app.cli.terminal import reporting_errors
 
 app = typer.Typer(
@@ -17,12 +26,15 @@ app = typer.Typer(
 )
 app.command()(window.gui)
 app.command()(window.demo)
-app.command()(people.enrol)
-app.command("enroll", hidden=True)(people.enrol)
+app.command()(enrolling.enrol)
+app.command("enroll", hidden=True)(enrolling.enrol)
 app.command()(recognising.identify)
 app.command()(recognising.replay)
 app.command()(people.people)
+app.command()(people.photos)
 app.command()(people.rename)
+app.command()(people.move)
+app.command()(people.merge)
 app.command()(people.remove)
 app.command()(people.export)
 app.command("import")(people.import_)

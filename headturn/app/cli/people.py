@@ -1,6 +1,5 @@
 """Commands that change or list the gallery."""
 
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,51 +19,13 @@ from headturn.app.cli.terminal import print_json, print_message, print_result, s
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.gallery.store import Gallery
+from headturn.pipeline.settings import Settings
 from headturn.plurals import count_of
 
 if TYPE_CHECKING:
-    from headturn.pipeline.enrolment.portraits import Pick
+    from headturn.pipeline.enrolment.review import ReviewedPhoto
 
-
-def enrol(
-    name: Annotated[str | None, typer.Argument(help="Who the photos show.")] = None,
-    photos: Annotated[list[Path] | None, typer.Argument(metavar="PHOTO...")] = None,
-    folder: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Enrol DIR/Name.jpg and DIR/Name/*.jpg.")
-    ] = None,
-    pick: Annotated[
-        str | None,
-        typer.Option(
-            metavar="largest|centre|N", help="Which of several faces; N counts from 1, from the left."
-        ),
-    ] = None,
-    gallery: GalleryOption = None,
-    descriptor: DescriptorOption = None,
-    paper: PaperOption = False,
-) -> None:
-    """Learn a person from a photo, or add photos to someone."""
-    if bool(name is not None and photos) == bool(folder) or (folder and name is not None):
-        raise typer.BadParameter("Give a name and at least one photo, or else --folder DIR.")
-    chosen, settings = _parse_pick(pick), settings_from(descriptor, paper)
-    from headturn.pipeline.enrolment.folders import named_photos
-
-    named = named_photos(folder) if folder else [(name or "", photo) for photo in photos or ()]
-    failures = 0
-    with (
-        open_recogniser(gallery, settings) as recogniser,
-        closing(recogniser.enrol_many(named, chosen)) as outcomes,
-    ):
-        for (_, photo), outcome in zip(named, outcomes, strict=True):
-            if isinstance(outcome, HeadturnError):
-                failures += 1
-                print_message(str(outcome) if str(photo) in str(outcome) else f"{photo}: {outcome}")
-                continue
-            print_result(f"{photo}: {outcome.message}")
-            if outcome.warning:
-                print_message(f"Warning: {outcome.warning}")
-    if len(named) > 1:
-        print_message(f"Enrolled {len(named) - failures} of {count_of(len(named), 'photo')}.")
-    raise typer.Exit(1 if failures else 0)
+PHOTO_HELP = "The photo's id, from `headturn photos NAME`."
 
 
 def people(json: JsonOption = False, gallery: GalleryOption = None) -> None:
@@ -80,16 +41,70 @@ def people(json: JsonOption = False, gallery: GalleryOption = None) -> None:
         print_message("Nobody is enrolled yet; start with `headturn enrol NAME PHOTO`.")
 
 
+def photos(
+    name: str,
+    json: JsonOption = False,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write each face to DIR/ID.jpg in a new folder, to look at."),
+    ] = None,
+    gallery: GalleryOption = None,
+) -> None:
+    """List someone's photos, and say what is wrong with any."""
+    with Gallery(gallery) as opened:
+        opened.photo_ids(name)  # a mistyped name should not wait for the models
+    with open_recogniser(gallery, Settings()) as recogniser:
+        reviewed = recogniser.photos(name)
+    if save:
+        _save_crops(reviewed, save)
+    for photo in reviewed:
+        if json:
+            print_json(photo.as_json())
+        else:
+            angles = f"yaw {photo.pose.yaw:+.0f}, pitch {photo.pose.pitch:+.0f}" if photo.pose else ""
+            print_result("  ".join(filter(None, (str(photo.id), angles, photo.problem))))
+
+
 def rename(old: str, new: str, gallery: GalleryOption = None) -> None:
     """Change someone's name."""
     with Gallery(gallery) as opened:
         print_result(f"Renamed {old} to {opened.rename(old, new).name}.")
 
 
-def remove(name: str, gallery: GalleryOption = None) -> None:
-    """Erase someone, and all their photos, from the gallery."""
+def move(
+    name: str,
+    to: Annotated[str, typer.Argument(help="Who the photo really shows. They may be new.")],
+    photo: Annotated[int, typer.Option(metavar="ID", help=PHOTO_HELP)],
+    gallery: GalleryOption = None,
+) -> None:
+    """Give one of someone's photos to another person."""
     with Gallery(gallery) as opened:
-        print_result(f"Removed {opened.remove(name).name}.")
+        print_result(opened.move_photo(name, photo, to).message)
+
+
+def merge(
+    name: Annotated[str, typer.Argument(metavar="FROM", help="The name that goes.")],
+    into: Annotated[str, typer.Argument(help="The name that stays.")],
+    gallery: GalleryOption = None,
+) -> None:
+    """Make two names one person, with the photos and visits of both."""
+    with Gallery(gallery) as opened:
+        print_result(opened.merge(name, into).message)
+
+
+def remove(
+    name: str,
+    photo: Annotated[
+        int | None, typer.Option(metavar="ID", help=f"Erase only this photo. {PHOTO_HELP}")
+    ] = None,
+    gallery: GalleryOption = None,
+) -> None:
+    """Erase someone and all their photos from the gallery, or one of their photos."""
+    with Gallery(gallery) as opened:
+        if photo is None:
+            print_result(f"Removed {opened.remove(name).name}.")
+        else:
+            print_result(opened.remove_photo(name, photo).message)
 
 
 def export(file: Path, force: ForceOption = False, gallery: GalleryOption = None) -> None:
@@ -110,19 +125,15 @@ def import_(
     print_result(f"Added {_in_words(counts)}.")
 
 
+def _save_crops(reviewed: "list[ReviewedPhoto]", folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True)
+        for photo in reviewed:
+            if photo.crop:
+                (folder / f"{photo.id}.jpg").write_bytes(photo.crop)
+    except OSError as error:
+        raise HeadturnError(f"{folder} cannot be made ({error.strerror}); choose another name.") from error
+
+
 def _in_words(counts: Counts) -> str:
     return f"{count_of(counts.people, 'person', 'people')} and {count_of(counts.photos, 'photo')}"
-
-
-def _parse_pick(text: str | None) -> "Pick":
-    if text is None:
-        return None
-    if text == "largest":
-        return "largest"
-    if text in ("centre", "center"):
-        return "centre"
-    if text.isdecimal() and int(text) > 0:
-        return int(text)
-    raise typer.BadParameter(
-        "Use largest, centre, or a face's number from the left, from 1.", param_hint="--pick"
-    )

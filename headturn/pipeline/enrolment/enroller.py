@@ -1,23 +1,27 @@
 """Saving faces in the gallery, many at a time."""
 
-from collections.abc import Generator, Iterable
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from headturn.core.arrays import Floats
 from headturn.core.descriptors.base import Templates
-from headturn.core.dictionary import Dictionary
-from headturn.core.face import Face
+from headturn.core.dictionary import Dictionary, EnrolledPhoto, Match
 from headturn.core.lattice import Cell
 from headturn.errors import HeadturnError, error_as_result
-from headturn.gallery.names import clean_name
-from headturn.gallery.records import NewPhoto, Person
+from headturn.gallery.names import new_name
+from headturn.gallery.records import NewPhoto
 from headturn.gallery.store import Gallery
+from headturn.models.store import Progress
 from headturn.parallel import ordered_map
-from headturn.pipeline.enrolment.portraits import Photo, Pick, Portrait, as_rgb, make_portrait
+from headturn.pipeline.enrolment.folders import FolderReader, NamedPhoto
+from headturn.pipeline.enrolment.likeness import Likeness, Look
+from headturn.pipeline.enrolment.outcomes import Enrolled, SomeoneElse
+from headturn.pipeline.enrolment.portraits import Photo, Pick, Portrait, as_rgb, checked_crop, make_portrait
+from headturn.pipeline.enrolment.review import ReviewedPhoto, review
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.matching import Matcher
 from headturn.pipeline.template_index import TemplateIndex
@@ -26,49 +30,32 @@ PHOTOS_PER_REFRESH = 32  # a refresh copies every template, so newer photos are 
 # In a big folder, a warning should mean a double far more often than a chance likeness.
 LOOKALIKE_RATE = 0.001
 
-
-@dataclass(frozen=True)
-class Enrolled:
-    person: Person
-    is_new_photo: bool  # False if this very photo was theirs already
-    lookalike: str | None  # someone else in the gallery who seems to be the same person
-
-    @property
-    def message(self) -> str:
-        name, photos = self.person.name, self.person.photos
-        if not self.is_new_photo:
-            return f"{name} already has this photo."
-        return f"Enrolled {name}." if photos == 1 else f"Added a photo to {name}, who now has {photos}."
-
-    @property
-    def warning(self) -> str | None:
-        if self.lookalike is None:
-            return None
-        return (
-            f"{self.person.name} looks like {self.lookalike}, who is enrolled already. "
-            "If they are one person, remove one of the names, or the face will stay unknown."
-        )
+Offered = tuple[str | None, Photo | Portrait]
 
 
 class _Prepared(NamedTuple):
     name: str
     photo: NewPhoto
-    face: Face
-    probe: Floats
+    look: Look
     template: Templates
 
 
 class Enroller:
     def __init__(self, gallery: Gallery, finder: FaceFinder, matcher: Matcher, index: TemplateIndex) -> None:
         self._gallery, self._finder, self._matcher, self._index = gallery, finder, matcher, index
+        self._descriptor, self._likeness = matcher.descriptor, Likeness(matcher)
 
     def enrol(
-        self, photos: Iterable[tuple[str, Photo | Portrait]], pick: Pick, threads: int | None
+        self,
+        photos: Iterable[Offered],
+        pick: Pick,
+        threads: int | None,
+        force: bool,
     ) -> Generator[Enrolled | HeadturnError, None, None]:
-        with closing(
-            ordered_map(error_as_result(lambda named: self._prepare(*named, pick)), photos, threads)
-        ) as prepared:
-            recent: list[_Prepared] = []  # saved since the last refresh
+        """Photos are described on all cores, and then judged and saved in order."""
+        recent = self._nobody()  # saved since the last refresh
+        prepare = error_as_result(partial(self._prepare, pick))
+        with closing(ordered_map(prepare, photos, threads)) as prepared:
             try:
                 for item in prepared:
                     if isinstance(item, HeadturnError):
@@ -76,34 +63,93 @@ class Enroller:
                         continue
                     if len(recent) == PHOTOS_PER_REFRESH:
                         self._index.refresh()
-                        recent.clear()
-                    person, is_new = self._save(item)
-                    recent.append(item._replace(name=person.name))
-                    yield Enrolled(person, is_new, self._lookalike(recent))
+                        recent = self._nobody()
+                    try:
+                        enrolled = self._save(item, recent, force)
+                    except SomeoneElse as refusal:
+                        yield refusal.with_traceback(None)
+                        continue
+                    recent = self._including(recent, enrolled, item.template)
+                    yield enrolled
             finally:
-                if recent:
+                if len(recent):
                     self._index.refresh()
 
-    def _prepare(self, name: str, photo: Photo | Portrait, pick: Pick) -> _Prepared:
-        name = clean_name(name)
+    def name_photos(self, paths: Sequence[Path], pick: Pick, progress: Progress | None) -> list[NamedPhoto]:
+        def look_at(path: Path) -> Look | None:
+            with suppress(HeadturnError):  # enrolling it will say what is wrong
+                return self._look(make_portrait(self._finder, as_rgb(path), pick))
+            return None
+
+        names = [person.name for person in self._gallery.people()]
+        return FolderReader(self._likeness, look_at, self._look_of, names).read(paths, progress)
+
+    def review(self, name: str) -> list[ReviewedPhoto]:
+        return review(self._gallery, name, self._look_at_crop, self._likeness)
+
+    def _look_of(self, name: str) -> Look | None:
+        with suppress(HeadturnError):
+            return self._look_at_crop(self._gallery.photos(name)[0].crop)
+        return None
+
+    def _look_at_crop(self, crop: bytes) -> Look:
+        return self._look(Portrait(crop, *checked_crop(self._finder, crop)))
+
+    def _look(self, portrait: Portrait) -> Look:
+        return Look(self._descriptor.probe(portrait.rgb, portrait.face, video=False), portrait.face)
+
+    def _prepare(self, pick: Pick, offered: Offered) -> _Prepared:
+        name, photo = offered
+        if name is None:
+            if isinstance(photo, Path):
+                as_rgb(photo)  # a better name would not help a file that cannot be read
+            raise HeadturnError(
+                "The file's name does not say who this is; rename it, or use `headturn enrol NAME PHOTO`."
+            )
+        name = new_name(name)
         portrait = photo if isinstance(photo, Portrait) else make_portrait(self._finder, as_rgb(photo), pick)
-        descriptor = self._matcher.descriptor
-        template = descriptor.template(portrait.rgb, portrait.face)
-        probe = descriptor.probe(portrait.rgb, portrait.face, video=False)
+        template = self._descriptor.template(portrait.rgb, portrait.face)
         saved = NewPhoto(portrait.crop, {self._index.recipe: template.tobytes()})
-        return _Prepared(name, saved, portrait.face, probe, template)
+        return _Prepared(name, saved, self._look(portrait), template)
 
-    def _save(self, prepared: _Prepared) -> tuple[Person, bool]:
-        before = self._gallery.person(prepared.name)
-        person = self._gallery.add(prepared.name, [prepared.photo])
-        return person, person != before
+    def _save(self, new: _Prepared, recent: Dictionary, force: bool) -> Enrolled:
+        known, dictionaries = self._gallery.person(new.name), (self._index.dictionary, recent)
+        matches = [_match(dictionary, new.look) for dictionary in dictionaries]
+        sure = max(self._matcher.calibration.threshold(m, new.look.face, LOOKALIKE_RATE) for m in matches)
+        alike = (c for match in matches for c in match.candidates if c.similarity >= sure)
+        lookalike = next((c.name for c in alike if not known or c.person_id != known.id), None)
+        if known and not force and (theirs := self._photos_of(known.id, dictionaries)):
+            (nearest,) = _match(theirs, new.look).candidates
+            least = self._likeness.least(
+                new.look.face, len(theirs), max(matches, key=lambda m: m.cohort_size)
+            )
+            if nearest.similarity < (max(least, sure) if lookalike else least):
+                raise SomeoneElse(known.name, nearest.photo_id, lookalike)
+        return Enrolled(self._gallery.add_photo(new.name, new.photo), lookalike)
 
-    def _lookalike(self, recent: list[_Prepared]) -> str | None:
-        """Someone else whom the last of these photos seems to show."""
-        new, cell = recent[-1], Cell.nearest(recent[-1].face.pose)
-        templates, names = np.concatenate([item.template for item in recent]), [item.name for item in recent]
-        dictionaries = self._index.dictionary, Dictionary.of_names(self._matcher.descriptor, templates, names)
-        matches = [dictionary.match(new.probe, cell) for dictionary in dictionaries]
-        least = max(self._matcher.calibration.threshold(m, new.face, LOOKALIKE_RATE) for m in matches)
-        alike = (c.name for match in matches for c in match.candidates if c.similarity >= least)
-        return next((name for name in alike if name != new.name), None)
+    def _photos_of(self, person_id: int, dictionaries: Iterable[Dictionary]) -> Dictionary:
+        found = {
+            photo: dictionary.templates[row : row + 1]
+            for dictionary in dictionaries
+            for row, photo in enumerate(dictionary.photos)
+            if photo.person_id == person_id
+        }
+        return (
+            Dictionary(self._descriptor, np.concatenate([*found.values()]), [*found])
+            if found
+            else self._nobody()
+        )
+
+    def _including(self, recent: Dictionary, enrolled: Enrolled, template: Templates) -> Dictionary:
+        if not enrolled.is_new_photo:
+            return recent
+        (row,) = enrolled.change.after
+        photos = [*recent.photos, EnrolledPhoto(max(row.photo_ids), row.id, row.name)]
+        return Dictionary(self._descriptor, np.concatenate([recent.templates, template]), photos)
+
+    def _nobody(self) -> Dictionary:
+        return Dictionary(self._descriptor, np.empty(0, self._descriptor.template_type), [])
+
+
+def _match(dictionary: Dictionary, look: Look) -> Match:
+    return dictionary.match(look.probe, Cell.nearest(look.face.pose))

@@ -13,7 +13,6 @@ from headturn.core.head import Head, build_head
 from headturn.core.warp import warp
 from headturn.errors import HeadturnError
 from headturn.pipeline.enrolment.crops import cut_crop, read_crop
-from headturn.pipeline.enrolment.folders import named_photos as named_photos
 from headturn.pipeline.faces.finder import FaceFinder, overlaps_any
 from headturn.sources.photo import checked_rgb, load_photo
 

@@ -12,11 +12,11 @@ from headturn.app.gui.state.background import Background
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.tasks import Task, Tasks
 from headturn.errors import HeadturnError
-from headturn.pipeline.enrolment.enroller import Enrolled
+from headturn.pipeline.enrolment.outcomes import Enrolled
 from headturn.pipeline.enrolment.portraits import SeveralFaces
 from headturn.pipeline.recogniser import Recogniser
 
-NamedPhoto = tuple[str, Path]
+NamedPhoto = tuple[str | None, Path]
 
 
 class PhotoResult(NamedTuple):
@@ -71,7 +71,7 @@ class Batch:
 
         with closing(recogniser.enrol_many(counted(), threads=threads)) as results:
             for (name, photo), result in zip(photos[first:], results, strict=True):
-                self._background.post(partial(self._add, photos, _outcome(name, photo, result)))
+                self._background.post(partial(self._add, photos, _outcome(name or "", photo, result)))
 
     def _add(self, photos: list[NamedPhoto], outcome: PhotoResult) -> None:
         if photos is self.photos:

@@ -17,7 +17,7 @@ from headturn.core.face import Face
 from headturn.core.head import Head
 from headturn.core.renderer import BACKGROUND, portrait
 from headturn.core.rotation import Pose
-from headturn.pipeline.enrolment.enroller import Enrolled
+from headturn.pipeline.enrolment.outcomes import Enrolled
 from headturn.pipeline.enrolment.portraits import Portrait, SeveralFaces, advice
 from headturn.pipeline.recogniser import Recogniser
 

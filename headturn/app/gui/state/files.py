@@ -15,7 +15,7 @@ from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.models.installing import holds_models
 from headturn.outputs.csv_files import Row, write_table
-from headturn.pipeline.enrolment.portraits import named_photos
+from headturn.pipeline.enrolment.folders import named_photos
 from headturn.pipeline.recogniser import Recogniser
 from headturn.plurals import count_of
 from headturn.sources.biwi_files import colour_files, sequence_folders
