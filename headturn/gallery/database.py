@@ -4,7 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from headturn.errors import HeadturnError
 from headturn.gallery import schema
@@ -69,7 +69,7 @@ class Database:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        uri = f"{self.path.as_uri()}?mode=rw"
+        uri = f"{sqlite_uri(self.path)}?mode=rw"
         with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_LIMIT_S, isolation_level=None)) as db:
             try:
                 for setting in _SETTINGS:
@@ -141,3 +141,9 @@ class Database:
             f"The gallery {self.path} cannot be used ({reason}); "
             "choose a folder that you can write to and that has free space."
         )
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so a Windows share's name goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
