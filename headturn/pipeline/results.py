@@ -103,14 +103,16 @@ class Summary:
     def counting(self, results: Iterable[FrameResult], source: Source) -> Iterator[FrameResult]:
         """Pass the results on, timing them from the reading of the first frame to the last result."""
         started_s = time.perf_counter()
-        for result in results:
-            if source.live and not self.frames:
-                started_s = result.frame.arrived_s  # connecting is no part of a camera's frame rate
-            self.add(result)
-            self.seconds = time.perf_counter() - started_s
-            self.skipped, self.dropped = source.skipped, source.dropped
-            yield result
-        self.skipped = source.skipped
+        try:
+            for result in results:
+                if source.live and not self.frames:
+                    started_s = result.frame.arrived_s  # connecting is no part of a camera's frame rate
+                self.add(result)
+                self.seconds = time.perf_counter() - started_s
+                self.skipped, self.dropped = source.skipped, source.dropped
+                yield result
+        finally:
+            self.skipped = source.skipped
 
     @property
     def fps(self) -> float:

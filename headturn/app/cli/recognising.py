@@ -120,9 +120,12 @@ def replay(
             except HeadturnError as error:
                 failed = True
                 print_message(str(error))
+                if summary.frames or summary.skipped:
+                    _report(summary, json)
             except KeyboardInterrupt as stop:  # the way to stop a camera
                 _report(summary, json)
-                raise typer.Exit(0 if summary.frames and source.live else exit_code(stop)) from None
+                code = int(failed or summary.skipped > 0)
+                raise typer.Exit(code if summary.frames and source.live else exit_code(stop)) from None
             else:
                 failed |= summary.skipped > 0
                 _report(summary, json)
@@ -158,6 +161,8 @@ def _report(summary: "Summary", json: bool) -> None:
     for name, frames in [*summary.named.most_common(), ("unknown", summary.unknown)]:
         if frames:
             print_result(f"  {name}: {count_of(frames, 'face')}")
+    if summary.skipped:
+        print_result(f"  {count_of(summary.skipped, 'damaged frame')} skipped")
 
 
 def _in_words(face: "FaceResult") -> str:
