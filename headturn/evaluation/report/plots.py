@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import cycle, product
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -17,7 +17,7 @@ from headturn.evaluation.wording import method_title
 THRESHOLDS = np.linspace(1, 0, 401)
 SCORE_EDGES = np.linspace(0, 1, 26)
 # From orange to blue, which colour-blind eyes tell apart. The last few percent matter most.
-HEAT = LinearSegmentedColormap.from_list("heat", ["#f48442", "#bfdef5"], gamma=3)
+HEAT = LinearSegmentedColormap.from_list("heat", ["#f48442", "#bfdef5"], gamma=2)
 INK_ON_HEAT = "#1b2330"
 
 
@@ -31,7 +31,8 @@ def accuracy_by_angle(runs: Sequence[Figures]) -> str:
     ):
         axes = new_chart(f"{axis.capitalize()}, degrees", f"{label}, %", 3.8)
         axes.set_ylim(-3, 103)
-        styles = product(("-", "--", ":", "-."), (OURS, MARKED, THIRD, FOURTH))
+        # Methods often agree, and dashes let one line show through another.
+        styles = zip(cycle(("-", "--", ":")), cycle((OURS, MARKED, THIRD, FOURTH)))
         for figures, (dashes, colour) in zip(runs, styles, strict=False):
             points = [(row["degrees"], 100 * (row[key] or 0)) for row in figures[f"by_{axis}"]]
             axes.plot(*np.transpose(points), f".{dashes}", color=colour, label=method_title(figures))

@@ -63,7 +63,8 @@ def test_enrolment_leads_to_the_camera_until_the_models_are_dropped(launch, down
     page = user.window.enrol.drop
 
     def leading_buttons():
-        return [b.text().strip() for b in page.findChildren(QPushButton) if b.property("role") == "primary"]
+        shown = (button for button in page.findChildren(QPushButton) if not button.isHidden())
+        return [button.text().strip() for button in shown if button.property("role") == "primary"]
 
     assert "seldom be recognised" in page.text.text()
     assert leading_buttons() == ["Use the camera"]

@@ -11,7 +11,7 @@ from headturn.app.gui.overlay import NAMED_COLOUR, Mark
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import STRETCH, button, column, label, row, with_role
+from headturn.app.gui.widgets import STRETCH, button, column, label, row
 
 HINTS = {
     Step.CAMERA: "Look at the camera, in even light.",
@@ -37,11 +37,12 @@ class EnrolPage(QWidget):
         self.back = button("Back", session.draft.back)
         self._results = button("Show the folder's results", lambda: session.draft.go_to(Step.BATCH, ""))
         self._engine = session.engine
-        self._choose_photo = action_button(commands.enrol_photos, "Choose a photo")
-        self._use_camera = action_button(commands.enrol_camera, "Use the camera")
+        photo, camera = (commands.enrol_photos, "Choose a photo"), (commands.enrol_camera, "Use the camera")
+        self._photo_first = action_button(*photo, "primary"), action_button(*camera)
+        self._camera_first = action_button(*camera, "primary"), action_button(*photo)
         self.drop = Placeholder(
-            self._choose_photo,
-            self._use_camera,
+            *self._photo_first,
+            *self._camera_first,
             action_button(commands.paste, "Paste"),
             action_button(commands.enrol_folder, "Choose a folder"),
             role="drop",
@@ -87,8 +88,8 @@ class EnrolPage(QWidget):
     def _invite(self) -> None:
         fallback = self._engine.recogniser and self._engine.recogniser.fallback
         camera_first = bool(fallback and fallback.needs_own_camera)
-        with_role(self._choose_photo, "" if camera_first else "primary")
-        with_role(self._use_camera, "primary" if camera_first else "")
+        for each in (*self._photo_first, *self._camera_first):
+            each.setVisible((each in self._camera_first) == camera_first)
         if self._draft.is_busy:
             self.drop.say("face", "Looking for the face…", "")
         elif camera_first:

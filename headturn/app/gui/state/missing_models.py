@@ -62,7 +62,7 @@ class MissingModels:
 
     def _show(self, setback: str = "") -> None:
         notice = Notice(
-            f"{self._text} {setback}".strip(),
+            f"{self._text}\n{setback}".strip(),
             "warning" if self._engine.recogniser else "error",
             "Download",
             self._download,
