@@ -13,7 +13,7 @@ from headturn.app.gui.intake import paste
 from headturn.app.gui.state import files
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.sightings import SIGHTING_COLUMNS
-from headturn.app.gui.widgets import button
+from headturn.app.gui.widgets import button, plain_tooltip
 from headturn.errors import HeadturnError
 from headturn.outputs.csv_files import FACE_COLUMNS, Row
 from headturn.sources.addresses import is_url
@@ -41,6 +41,7 @@ def action_button(command: QAction, text: str, role: str = "") -> QPushButton:
     made = button(text, command.trigger, command.data() or "", role)
     made.setToolTip(command.toolTip())
     made.setEnabled(command.isEnabled())
+    command.changed.connect(lambda: made.setToolTip(command.toolTip()))
     command.enabledChanged.connect(made.setEnabled)
     return made
 
@@ -60,6 +61,7 @@ class Commands:
         self.enrol_folder = add("Enrol a &folder…", self._enrol_folder, "folder", "Ctrl+Shift+N")
         self.enrol_camera = add("Enrol from the &camera", session.enrol_from_camera, "camera", "Ctrl+K")
         self.paste = add("P&aste a photo", partial(paste, session), "paste", "Ctrl+V")
+        self.undo = add("&Undo the last change", session.editor.undo, "undo", "Ctrl+Z")
         self.import_people = add("&Import people…", self._import_people, "import")
         self.install_models = add("Install &models…", self._install_models, "import")
         session.models.files_wanted.connect(self._install_models)
@@ -95,6 +97,7 @@ class Commands:
             switch.setCheckable(True)
         for event in (session.preferences.changed, viewer.changed, session.directory.changed, session.ticked):
             event.connect(self._refresh)
+        session.editor.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -105,6 +108,10 @@ class Commands:
             control.setEnabled(viewer.is_recording)
         self.loop.setChecked(viewer.loop)
         self.flat_out.setChecked(viewer.flat_out)
+        self.undo.setEnabled(bool(session.editor.last))
+        self.undo.setToolTip(
+            plain_tooltip(f"Undo: {session.editor.last_in_words}" if session.editor.last else "Undo")
+        )
         self.stop.setEnabled(viewer.is_active)
         self.export_people.setEnabled(len(session.directory) > 0)
         self.export_sightings.setEnabled(bool(viewer.sightings.newest_first))

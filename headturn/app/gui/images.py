@@ -2,8 +2,9 @@
 
 import numpy as np
 from PyQt6.QtCore import QRectF, QSizeF, Qt
-from PyQt6.QtGui import QBrush, QImage, QPainter, QTransform
+from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
 
+from headturn.app.gui.theme import colours
 from headturn.core.arrays import Image
 
 _FORMATS = {
@@ -36,6 +37,14 @@ def fitted_into(area: QRectF, size: QSizeF) -> QRectF:
     fitted = QRectF(area.topLeft(), size.scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
     fitted.moveCenter(area.center())
     return fitted
+
+
+def draw_picture(painter: QPainter, area: QRectF, rgb: Image | None, radius: float) -> None:
+    """A blank stands in for a picture that is not there."""
+    image = QImage(1, 1, QImage.Format.Format_RGB32) if rgb is None else to_qimage(rgb)
+    if rgb is None:
+        image.fill(QColor(colours().raised))
+    draw_rounded(painter, area, image, radius)
 
 
 def draw_rounded(painter: QPainter, area: QRectF, image: QImage, radius: float) -> None:

@@ -13,7 +13,8 @@ from headturn.app.gui.icons import application_icon
 from headturn.app.gui.live.page import LivePage
 from headturn.app.gui.menus import SEPARATOR, SourceMenu, fill_menu_bar
 from headturn.app.gui.messages import TaskBar, banners, toast
-from headturn.app.gui.people_page import PeoplePage
+from headturn.app.gui.people.page import PeoplePage
+from headturn.app.gui.people.questions import ask_to_merge
 from headturn.app.gui.settings_page import SettingsPage
 from headturn.app.gui.sightings_page import SightingsPage
 from headturn.app.gui.state.session import Session
@@ -60,6 +61,7 @@ class MainWindow(QMainWindow):
         self.show_page(self.live)
         self.pages.setFocus()  # or else the rail's first button would start with a ring round it
         session.source_chosen.connect(partial(self.show_page, self.live))
+        session.editor.merge_offered.connect(lambda name, into: ask_to_merge(self, session, name, into))
         session.draft.begun.connect(partial(self.show_page, self.enrol))
         session.draft.saved.connect(
             lambda: self.show_page(self.live if session.viewer.is_active else self.people)

@@ -67,7 +67,15 @@ def fill_menu_bar(
             "&File", asks.import_people, SEPARATOR, *exports, SEPARATOR, asks.install_models, SEPARATOR, leave
         ),
         sources,
-        menu("&Enrol", asks.enrol_photos, asks.enrol_folder, asks.enrol_camera, asks.paste),
+        menu(
+            "&Enrol",
+            asks.enrol_photos,
+            asks.enrol_folder,
+            asks.enrol_camera,
+            asks.paste,
+            SEPARATOR,
+            asks.undo,
+        ),
         menu("&Replay", asks.play, asks.back, asks.forward, SEPARATOR, asks.loop, asks.flat_out),
         menu("&View", *views, SEPARATOR, asks.mesh, asks.axes, asks.mirror, asks.panel),
         menu("&Help", asks.demo, action(window, "&About Headturn", about)),

@@ -16,6 +16,9 @@ DESCRIPTORS = {
     "texture": "Gradient histograms. Weaker, but it needs no further model.",
     "pixels": "Grey pixels, as the method was published. The weakest.",
 }
+ADVANCED = (
+    "For researchers: other classifiers, the pixels descriptor, residuals and the representation error."
+)
 CLASSIFIER = "What ranks people at the face's pose. CDM is Headturn's own; the others are for comparison."
 
 
@@ -35,6 +38,10 @@ class SettingsPage(QWidget):
         sizes = {
             key: key.capitalize().replace("x", " \N{MULTIPLICATION SIGN} ") for key in get_args(Resolution)
         }
+        self.advanced = Segments(
+            "Advanced", {"off": "Off", "on": "On"}, lambda key: session.preferences.set_advanced(key == "on")
+        )
+        self._classifier = _setting("Classifier", _note(CLASSIFIER), self.classifier)
         cards = column(
             label("Recognition", "section"),
             _card(
@@ -42,7 +49,8 @@ class SettingsPage(QWidget):
                     "Strictness", self._strictness, self._choice("strictness", _titled(FALSE_NAME_RATES))
                 ),
                 _setting("Descriptor", self._descriptor, self._choice("descriptor", _titled(DESCRIPTORS))),
-                _setting("Classifier", _note(CLASSIFIER), self.classifier),
+                _setting("Advanced", _note(ADVANCED), self.advanced),
+                self._classifier,
             ),
             6,
             label("This computer", "section"),
@@ -81,6 +89,10 @@ class SettingsPage(QWidget):
         descriptor = settings.descriptor or "learned"
         for name, segments in self.segments.items():
             segments.set_current(descriptor if name == "descriptor" else getattr(choices, name))
+        is_advanced = session.preferences.is_advanced
+        self.advanced.set_current("on" if is_advanced else "off")
+        self._classifier.setVisible(is_advanced)
+        self.segments["descriptor"].buttons["pixels"].setVisible(is_advanced)
         self.classifier.setCurrentText(settings.classifier.upper())
         one_in = round(1 / FALSE_NAME_RATES[settings.strictness])
         self._strictness.setText(

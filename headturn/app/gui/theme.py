@@ -55,7 +55,10 @@ def apply_theme(theme: Theme) -> None:
     is_dark = hints.colorScheme() == Qt.ColorScheme.Dark if theme == "system" else theme == "dark"
     chosen = DARK if is_dark else LIGHT
     sheet = Template((_FOLDER / "style.qss").read_text("utf-8")).substitute(
-        chosen._asdict(), accent=ACCENT, accent_hover="#0d9585", chevron=(_FOLDER / "chevron.svg").as_posix()
+        chosen._asdict(),
+        accent=ACCENT,
+        accent_hover="#0d9585",
+        **{name: (_FOLDER / f"{name}.svg").as_posix() for name in ("chevron", "tick")},
     )
     if sheet != application.styleSheet():
         application.setPalette(_palette(chosen))

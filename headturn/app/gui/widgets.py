@@ -142,8 +142,15 @@ class Segments(QFrame):
         for key, text in options.items():
             self.buttons[key] = button(text, partial(chosen, key), role="segment")
             self.buttons[key].setCheckable(True)
+            self.buttons[key].setAutoExclusive(True)  # which lets the arrow keys reach it
             group.addButton(self.buttons[key])
         with_role(self, "segments").setLayout(row(*self.buttons.values(), spacing=2, margin=3))
 
     def set_current(self, key: str) -> None:
+        """As among radio buttons, only the chosen one takes the focus."""
+        had_focus = any(each.hasFocus() for each in self.buttons.values())
         self.buttons[key].setChecked(True)
+        for each in self.buttons.values():
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus if each.isChecked() else Qt.FocusPolicy.NoFocus)
+        if had_focus:
+            self.buttons[key].setFocus()

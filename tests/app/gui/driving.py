@@ -45,6 +45,16 @@ class User:
         self.wait(lambda: name in people.names.stringList())
         people.tiles.setCurrentIndex(people.names.index(people.names.stringList().index(name)))
 
+    def open_person(self, name):
+        self.select_person(name)
+        self.window.people.open.trigger()
+        self.wait(lambda: self.session.album.is_reviewed)
+        return self.window.people.person
+
+    def undo(self):
+        self.wait(self.window.commands.undo.isEnabled)
+        self.window.commands.undo.trigger()
+
     def dialog(self, kind=Question):
         return next(dialog for dialog in self.window.findChildren(kind) if dialog.isVisible())
 

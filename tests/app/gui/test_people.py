@@ -1,7 +1,7 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QAbstractButton, QLabel
 
-from headturn.app.gui.state.thumbnails import MOST_WANTED
+from headturn.app.gui.state.on_demand import MOST_WANTED
 from headturn.gallery.records import NewPhoto
 from headturn.gallery.store import Gallery
 

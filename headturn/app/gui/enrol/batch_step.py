@@ -2,79 +2,64 @@
 
 from functools import partial
 
-from PyQt6.QtWidgets import QTreeWidgetItem, QWidget
+from PyQt6.QtCore import QModelIndex
+from PyQt6.QtWidgets import QWidget
 
-from headturn.app.gui.icons import icon
-from headturn.app.gui.state.batch import NamedPhoto
-from headturn.app.gui.state.draft import Step
+from headturn.app.gui.enrol.batch_table import NAME, BatchTable
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.theme import AMBER, RED, TEAL
-from headturn.app.gui.widgets import STRETCH, button, column, frame, label, plain_tooltip, row, table
+from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row
+from headturn.gallery.names import name_key
 from headturn.plurals import count_of
 from headturn.sources.photo import load_photo
 
-LISTED_AHEAD = 100  # rows for ten thousand photos, made at once, would stall the window
+BEFOREHAND = "Click a name to change it, or untick a photo. Nothing is saved until you start."
 
 
 class BatchStep(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._batch = session, session.batch
-        self._photos: list[NamedPhoto] = []
-        self._reported = self._failed = 0
-        doubt = icon("alert", AMBER)
-        self._icons = {
-            "enrolled": icon("done", TEAL),
-            "doubtful": doubt,
-            "several": doubt,
-            "failed": icon("alert", RED),
-        }
-        self.heading, self._note = label(role="heading"), label(role="muted")
+        self.heading, self.note = label(role="heading"), label(role="muted")
         self.start = button("Start", session.start_batch, role="primary")
         self.stop = button("Stop", session.batch.stop)
-        self.table = table("Each photo's result", {"Photo": 220, "Name": 200, "Result": 100})
-        self.table.itemActivated.connect(self._look_at)
-        top = row(6, column(self.heading, self._note, spacing=3), STRETCH, self.stop, self.start, margin=4)
+        self.table = BatchTable(session.batch)
+        self.table.activated.connect(self._look_at)
+        top = row(6, column(self.heading, self.note, spacing=3), STRETCH, self.stop, self.start, margin=4)
         self.setLayout(column(frame(column(top, self.table, margin=10), "card")))
-        session.batch.changed.connect(self._refresh)
-
-    def _refresh(self) -> None:
-        batch = self._batch
-        if batch.photos is not self._photos:
-            self._photos, self._reported, self._failed = batch.photos, 0, 0
-            self.table.clear()
-        for name, photo in batch.photos[self.table.topLevelItemCount() : len(batch.outcomes) + LISTED_AHEAD]:
-            QTreeWidgetItem(self.table, [photo.name, name, "Waiting"]).setToolTip(
-                0, plain_tooltip(str(photo))
-            )
-        for index, outcome in enumerate(batch.outcomes[self._reported :], self._reported):
-            self._failed += outcome.verdict in ("several", "failed")
-            if item := self.table.topLevelItem(index):
-                item.setIcon(2, self._icons[outcome.verdict])
-                item.setText(2, outcome.text)
-                item.setToolTip(2, plain_tooltip(outcome.text))
-        self._reported = len(batch.outcomes)
-        self._summarise()
+        session.batch.changed.connect(self._summarise)
 
     def _summarise(self) -> None:
-        batch, photos = self._batch, count_of(len(self._photos), "photo")
-        if batch.task and not batch.outcomes:
+        batch, tally = self._batch, self._batch.tally
+        photos, has_results = (
+            count_of(len(batch.rows) - tally["left out"], "photo"),
+            tally["enrolled"] + tally["failed"],
+        )
+        troubles = [
+            f"{count_of(tally[state], 'photo')} {words}."
+            for state, words in (("failed", "could not be used"), ("nameless", "without a name"))
+            if tally[state]
+        ]
+        if batch.task and not has_results:
             self.heading.setText(f"Enrolling {photos}…")
-            self._note.setText("You can go on using the window meanwhile.")
-        elif batch.outcomes:
-            stopped = "Stopped. " if batch.remaining and not batch.task else ""
-            self.heading.setText(f"{stopped}Enrolled {self._reported - self._failed:,} of {photos}")
-            self._note.setText(
-                f"{count_of(self._failed, 'photo')} could not be used." if self._failed else "No problems."
-            )
+            self.note.setText("You can go on using the window meanwhile.")
+        elif has_results:
+            stopped = "Stopped. " if batch.was_stopped and not batch.task else ""
+            self.heading.setText(f"{stopped}Enrolled {tally['enrolled']:,} of {photos}")
+            self.note.setText(" ".join(troubles) or "No problems.")
         else:
-            people = count_of(len({name for name, _ in self._photos}), "person", "people")
-            self.heading.setText(f"Found {photos} of {people}")
-            self._note.setText("Check the names. Nothing is saved until you start.")
-        self.start.setText("Go on" if batch.outcomes else "Start")
-        self.start.setVisible(batch.remaining > 0 and not batch.task)
+            people = {name_key(each.name) for each in batch.rows if each.state == "waiting"}
+            self.heading.setText(f"Found {photos} of {count_of(len(people), 'person', 'people')}")
+            self.note.setText(BEFOREHAND)
+        self.start.setText("Go on" if has_results else "Start")
+        self.start.setVisible(tally["waiting"] > 0 and not batch.task)
         self.stop.setVisible(batch.task is not None)
 
-    def _look_at(self, item: QTreeWidgetItem) -> None:
-        name, photo = self._photos[self.table.indexOfTopLevelItem(item)]
-        self._session.draft.open(partial(load_photo, photo), name=name, then=Step.BATCH)
+    def _look_at(self, index: QModelIndex) -> None:
+        photo = self._batch.rows[index.row()]
+        if not self._batch.can_edit(photo):
+            return
+        if index.column() == NAME:
+            self.table.edit(index)
+        else:
+            settle = partial(self._batch.settle, photo)
+            self._session.draft.open(partial(load_photo, photo.path), name=photo.name, for_batch=settle)

@@ -1,17 +1,17 @@
 """The last step: look at the head, and give it a name."""
 
-from PyQt6.QtCore import QStringListModel, Qt
-from PyQt6.QtWidgets import QCompleter, QLineEdit, QWidget
+from PyQt6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from headturn.app.gui.enrol.head_view import HeadView
-from headturn.app.gui.state.draft import EnrolmentPreview
+from headturn.app.gui.head_view import HeadView
+from headturn.app.gui.name_field import suggest_names
+from headturn.app.gui.people.questions import ask_to_force
+from headturn.app.gui.picture import Picture
+from headturn.app.gui.state.previews import EnrolmentPreview
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row
-from headturn.gallery.names import MAX_NAME_LENGTH
 from headturn.plurals import count_of
 
-FORM_PX = 356
-MOST_SUGGESTIONS = 8
+FORM_PX, PHOTO_PX = 320, 300
 
 
 class NameStep(QWidget):
@@ -19,19 +19,14 @@ class NameStep(QWidget):
         super().__init__()
         self._session = session
         self._preview: EnrolmentPreview | None = None
-        self.head = HeadView(session.draft)
+        self.photo, self.head = Picture("The photo", PHOTO_PX), HeadView(session.draft.turntable)
         self.name = QLineEdit()
         self.name.setAccessibleName("Name")
         self.name.setPlaceholderText("Name")
-        self.name.setMaxLength(MAX_NAME_LENGTH)
-        self._suggestions = QStringListModel(self)
-        completer = QCompleter(self._suggestions, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        self.name.setCompleter(completer)
+        suggest_names(self.name, session.directory)
         self.effect, self._advice = label(role="muted", wrap=True), label(role="guide", wrap=True)
         self.save = button("Enrol", lambda: session.draft.save(self.name.text()), role="primary")
-        self.name.textEdited.connect(self._suggest)
+        session.draft.doubted.connect(lambda doubt: ask_to_force(self, session, doubt))
         self.name.textChanged.connect(self._describe)
         self.name.returnPressed.connect(self.save.click)
         consent = label(
@@ -48,25 +43,25 @@ class NameStep(QWidget):
             "card",
         )  # fmt: skip
         form.setFixedWidth(FORM_PX)
-        hint = label("Made from this one photo. Drag to turn it.", "muted", centred=True)
-        self.setLayout(row(frame(column(self.head, hint, margin=16), "card"), form, spacing=14))
+        pictures = row(spacing=16, margin=16)
+        for picture, caption, share in (
+            (self.photo, "The photo", 2),
+            (self.head, "Its 3D head. Drag to turn it.", 3),
+        ):
+            picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+            pictures.addLayout(column(picture, label(caption, "muted", centred=True)), share)
+        self.setLayout(row(frame(pictures, "card"), form, spacing=14))
 
     def display(self, preview: EnrolmentPreview | None) -> None:
         if preview is not self._preview:
             self._preview = preview
-            self._suggestions.setStringList([])
+            self.photo.display(preview.thumbnail if preview else None)
             self.name.setText(self._session.draft.name if preview else "")
             if preview:
                 self._advice.setText(f"This will do, but another photo could be better. {preview.advice}.")
                 self._advice.setVisible(preview.advice is not None)
-                self.head.introduce()
                 self.name.setFocus()
         self._describe()
-
-    def _suggest(self, text: str) -> None:
-        self._suggestions.setStringList(
-            p.name for p in self._session.directory.search(text)[:MOST_SUGGESTIONS]
-        )
 
     def _describe(self) -> None:
         """Says beforehand when a name is taken, so that nobody gains a stranger's photo by accident."""

@@ -7,7 +7,7 @@ from headturn.app.gui.enrol.batch_step import BatchStep
 from headturn.app.gui.enrol.camera_step import CameraStep
 from headturn.app.gui.enrol.name_step import NameStep
 from headturn.app.gui.face_view import FaceView
-from headturn.app.gui.overlay import NAMED_COLOUR, Mark
+from headturn.app.gui.overlay import NAMED_COLOUR, UNKNOWN_COLOUR, Mark
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
@@ -15,11 +15,11 @@ from headturn.app.gui.widgets import STRETCH, button, column, label, row
 
 HINTS = {
     Step.CAMERA: "Look at the camera, in even light.",
-    Step.PICK: "This photo shows several faces. Click the one to enrol.",
+    Step.PICK: "Click a face to name it.",
 }
 DROP_TEXT = (
     "One sharp photo from the front is enough. For many people, drop a folder that holds Name.jpg, "
-    "or a folder of photos for each name."
+    "or a folder of photos for each name, in classes if you like."
 )
 
 CAMERA_TEXT = (
@@ -35,6 +35,7 @@ class EnrolPage(QWidget):
         self.title, self._hint = label(role="title"), label(role="muted")
         self.title.setMinimumWidth(1)
         self.back = button("Back", session.draft.back)
+        self.done = button("Done", session.draft.back, role="primary")
         self._results = button("Show the folder's results", lambda: session.draft.go_to(Step.BATCH, ""))
         self._engine = session.engine
         photo, camera = (commands.enrol_photos, "Choose a photo"), (commands.enrol_camera, "Use the camera")
@@ -60,7 +61,16 @@ class EnrolPage(QWidget):
         self._stack = QStackedWidget()
         for step in self._steps.values():
             self._stack.addWidget(step)
-        top = row(self.title, 4, self._hint, STRETCH, self._results, self.back)
+        top = row(
+            self.title,
+            4,
+            self._hint,
+            STRETCH,
+            self._results,
+            action_button(commands.undo, "Undo"),
+            self.back,
+            self.done,
+        )
         top.addStrut(self.back.sizeHint().height())
         self.setLayout(column(top, self._stack, spacing=12))
         session.draft.changed.connect(self._refresh)
@@ -72,10 +82,19 @@ class EnrolPage(QWidget):
         draft, group = self._draft, self._draft.group
         self.title.setText(f"A photo of {draft.name}" if draft.name else "Enrol")
         self._hint.setText(HINTS.get(draft.step, ""))
-        self.back.setVisible(draft.step != Step.CHOOSE or draft.is_busy or bool(draft.name))
+        has_named = draft.step == Step.PICK and bool(group and group.named)
+        self.done.setVisible(has_named)
+        self.back.setVisible(
+            not has_named and (draft.step != Step.CHOOSE or draft.is_busy or bool(draft.name))
+        )
         self._invite()
         if group:
-            marks = [Mark(face, str(number), NAMED_COLOUR) for number, face in enumerate(group.faces, 1)]
+            marks = [
+                Mark(face, named.person.name, NAMED_COLOUR)
+                if (named := group.named.get(face))
+                else Mark(face, str(number), UNKNOWN_COLOUR)
+                for number, face in enumerate(group.faces, 1)
+            ]
             self.group.display(group.preview, marks, group.rgb)
         else:
             self.group.display(None)
@@ -98,4 +117,4 @@ class EnrolPage(QWidget):
             self.drop.say("photo", "Drop a photo here", DROP_TEXT)
 
     def _offer_results(self) -> None:
-        self._results.setVisible(self._draft.step == Step.CHOOSE and bool(self._batch.photos))
+        self._results.setVisible(self._draft.step == Step.CHOOSE and bool(self._batch.rows))

@@ -33,6 +33,7 @@ class Stage(QStackedWidget):
         self.view = FaceView("Live view")
         self.view.face_clicked.connect(self._offer)
         self.menu = QMenu(self)
+        self.menu.aboutToHide.connect(lambda: self._later.start(0))
         self._camera = button("Start the camera", session.open_camera, "camera", "primary")
         self._demo = action_button(commands.demo, "Try the demo", "primary")
         self._retry = button("Try again", session.sources.retry, "loop", "primary")
@@ -59,6 +60,8 @@ class Stage(QStackedWidget):
             self._later.start(round(1000 * early_s))
 
     def _show_frame(self) -> None:
+        if self.menu.isVisible():
+            return  # the menu is about the view that was clicked, so that view stays
         viewer, choices = self._session.viewer, self._session.preferences.choices
         result = self._result = viewer.result
         self._shown_s = time.perf_counter()
@@ -116,7 +119,7 @@ class Stage(QStackedWidget):
         self.setCurrentWidget(self.placeholder)
 
     def _offer(self, index: int, where: QPoint) -> None:
-        """The offers keep to the frame that was clicked, although the video goes on behind the menu."""
+        """The offers keep to the frame that was clicked, although the source goes on behind the menu."""
         session, result = self._session, self._result
         if result is None:
             return

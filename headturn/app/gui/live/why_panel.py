@@ -3,94 +3,124 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QStackedWidget
 
-from headturn.app.gui.live.evidence import Comparison, Residuals
+from headturn.app.gui.live.evidence import Comparison, Ranking
 from headturn.app.gui.live.plot import Plot
+from headturn.app.gui.live.reasons import reason_in_words
 from headturn.app.gui.overlay import UNKNOWN
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import TEAL
-from headturn.app.gui.widgets import STRETCH, button, column, label, row, scrolled
+from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row, scrolled
+from headturn.core.decision import Reason
 from headturn.pipeline.results import FaceResult
 
 
 class WhyPanel(QStackedWidget):
+    """The words come from the decision behind the label on screen. The pictures follow once made."""
+
     def __init__(self, session: Session, width_px: int) -> None:
         super().__init__()
         self._session, self._width_px = session, width_px
+        self._face: FaceResult | None = None
         self.name, self.reason = label(role="title"), label(role="muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.reason.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        self.comparison, self.residuals = Comparison(width_px), Residuals()
+        self.reason.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 2)
+        self.merge = button("Merge them…", self._merge, role="link")
+        self.comparison, self.ranking = Comparison(width_px), Ranking()
+        self._ranking_title, self._ranking_note = label(role="section"), label(role="caption")
         self._angles = [label(role="heading") for _ in range(3)]
         self._cells = [label(role="caption") for _ in range(3)]
         self.plot = Plot("Representation error over time", {"error": TEAL}, y_step=0.1, always=(0.9, 1))
+        self._error = frame(column(8, label("Representation error", "section"), self.plot, spacing=4))
         pose = row(
             *(column(angle, cell, spacing=0) for angle, cell in zip(self._angles, self._cells, strict=True))
         )
         for place in range(3):
             pose.setStretch(place, 1)
-        residuals = row(label("Residuals", "section"), STRETCH, label("the least wins", "caption"))
         details = column(
-            self.name, self.reason, 4, self.comparison, 4, pose, 8,
-            residuals, self.residuals, 8,
-            label("Representation error", "section"), self.plot,
+            row(self.name, STRETCH, self.merge), self.reason, self.comparison, 4, pose, 8,
+            row(self._ranking_title, STRETCH, self._ranking_note), self.ranking, self._error, STRETCH,
             spacing=4,
         )  # fmt: skip
-        details.setStretchFactor(self.plot, 1)
+        details.setStretchFactor(self._error, 100)
         self.enrol = button("Enrol this face", self._enrol, "enrol", "primary")
         self.placeholder = Placeholder(self.enrol, role="")
         self.addWidget(self.placeholder)
         self.addWidget(scrolled(details))
-        session.explainer.changed.connect(self._show_explanation)
-        self._show_explanation()
+        session.explainer.changed.connect(self._show)
+        session.viewer.advanced.connect(self._keep_up)
+        self._show()
 
     def refresh(self) -> None:
         self._session.explainer.update()
-        self.plot.draw(self._session.viewer.traces.columns(selected_track_only=True))
+        self._show()
+        if self._session.preferences.is_advanced:
+            self.plot.draw(self._session.viewer.traces.columns(selected_track_only=True))
 
-    def _show_explanation(self) -> None:
-        session = self._session
-        face, explanation = session.explainer.face, session.explainer.explanation
-        self.comparison.display(explanation)
-        self.residuals.display(face.match.candidates if face else (), is_named=bool(face and face.name))
-        if not (face and explanation and face.match.candidates):
-            self.name.clear()
-            self.reason.clear()
-            is_new = face is not None and not len(session.directory)
-            if is_new:
-                self.placeholder.say(
-                    "enrol", "Nobody is enrolled yet", "Give this face a name, and it is known from then on."
-                )
-            else:
-                self.placeholder.say(
-                    "face", "No face in view", "When there is one, this shows why it got its name."
-                )
-            self.enrol.setVisible(is_new)
-            self.setCurrentIndex(0)
+    def _keep_up(self) -> None:
+        """Figures can wait for the next tick, but a name cannot."""
+        if _gist(self._session.viewer.selected) != _gist(self._face):
+            self._show()
+
+    def _show(self) -> None:
+        session, is_advanced = self._session, self._session.preferences.is_advanced
+        face = self._face = None if session.viewer.trouble else session.viewer.selected
+        explained = session.explainer
+        is_same = face and explained.face and _gist(face)[:2] == _gist(explained.face)[:2]
+        explanation = explained.explanation if is_same else None
+        if face is None or not len(session.directory):
+            self._show_placeholder(is_new=face is not None)
             return
+        decision = face.decision
+        rivals = [
+            each for each in (decision.candidate, decision.rival) if each and decision.reason == Reason.RIVAL
+        ]
+        people = filter(None, (session.directory.by_id(each.person_id) for each in rivals))
+        pictures = [(person.name, session.thumbnails.of(person)) for person in people]
+        self.comparison.display(
+            explanation, pictures, is_named=face.name is not None, is_advanced=is_advanced
+        )
+        self.merge.setVisible(len(pictures) == 2)
         name = face.name or UNKNOWN
+        self.name.ensurePolished()
         self.name.setText(
             self.name.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, self._width_px)
         )
-        self.reason.setText(reason(face, explanation.threshold))
+        self.reason.setText(reason_in_words(decision))
+        self.ranking.display(face.match.candidates, face.person_id, by_residual=is_advanced)
+        self._ranking_title.setText("Residuals" if is_advanced else "Most alike")
+        self._ranking_note.setText("the least wins" if is_advanced else "similarity, up to 1")
+        self._error.setVisible(is_advanced)
         for angle, cell, axis in zip(self._angles, self._cells, face.pose._fields, strict=True):
             angle.setText(f"{getattr(face.pose, axis):z.0f}°")
-            cell.setText(f"{axis} · cell {getattr(face.cell, axis)}°")
+            cell.setText(f"{axis} · cell {getattr(face.cell, axis)}°" if is_advanced else axis)
         self.setCurrentIndex(1)
+
+    def _show_placeholder(self, *, is_new: bool) -> None:
+        self.name.clear()
+        self.reason.clear()
+        self.comparison.display(None)
+        self.ranking.display((), None)
+        if is_new:
+            text = "Give this face a name, and it is known from then on."
+            self.placeholder.say("enrol", "Nobody is enrolled yet", text)
+        else:
+            self.placeholder.say(
+                "face", "No face in view", "When there is one, this shows why it got its name."
+            )
+        self.enrol.setVisible(is_new)
+        self.setCurrentIndex(0)
 
     def _enrol(self) -> None:
         viewer = self._session.viewer
         if viewer.result and viewer.selected:
             self._session.enrol_face(viewer.result, viewer.selected)
 
+    def _merge(self) -> None:
+        if self._face and (best := self._face.decision.candidate) and (rival := self._face.decision.rival):
+            older, newer = sorted((best, rival))  # by id
+            self._session.editor.merge_offered.emit(newer.name, older.name)
 
-def reason(face: FaceResult, threshold: float) -> str:
-    is_alike = face.score >= threshold
-    figures = f"Similarity {face.score:z.2f}; a name needs {threshold:.2f}."
-    if face.name is None:
-        return f"{figures} " + (
-            "Close, but not yet clear enough." if is_alike else "Nobody enrolled is close enough."
-        )
-    if is_alike and face.name == face.best:
-        return f"{figures} Nobody else comes close."
-    return "This view alone would not do. The name is kept from earlier frames."
+
+def _gist(face: FaceResult | None) -> tuple[object, ...]:
+    return (face.track, face.person_id, face.name, face.decision.reason == Reason.RIVAL) if face else ()

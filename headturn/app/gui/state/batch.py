@@ -1,58 +1,82 @@
-"""Enrolling many photos, with a result for each."""
+"""Enrolling many photos: each one's face and name beforehand, and its result afterwards."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Background
+from headturn.app.gui.state.background import Worker
+from headturn.app.gui.state.batch_rows import Glimpse, Row, glimpse, result_of
+from headturn.app.gui.state.editor import Editor
 from headturn.app.gui.state.engine import Engine
+from headturn.app.gui.state.on_demand import OnDemand
 from headturn.app.gui.state.tasks import Task, Tasks
 from headturn.errors import HeadturnError
+from headturn.gallery.records import Change
+from headturn.pipeline.enrolment.folders import NamedPhoto
 from headturn.pipeline.enrolment.outcomes import Enrolled
-from headturn.pipeline.enrolment.portraits import SeveralFaces
 from headturn.pipeline.recogniser import Recogniser
-
-NamedPhoto = tuple[str | None, Path]
-
-
-class PhotoResult(NamedTuple):
-    name: str
-    photo: Path
-    verdict: Literal["enrolled", "doubtful", "several", "failed"]
-    text: str
 
 
 class Batch:
+    replaced = Signal()  # other rows
     changed = Signal()
 
-    def __init__(self, engine: Engine, tasks: Tasks, background: Background) -> None:
-        self.photos: list[NamedPhoto] = []
-        self.outcomes: list[PhotoResult] = []  # for the first of `photos`, in order
+    def __init__(self, engine: Engine, editor: Editor, tasks: Tasks, slow_worker: Worker) -> None:
+        self.rows: list[Row] = []
+        self.tally: Counter[str] = Counter()  # of the rows' states
         self.task: Task | None = None
-        self._engine, self._tasks, self._background = engine, tasks, background
+        self.was_stopped = False
+        self.glimpses: OnDemand[Path, Glimpse | None] = OnDemand(self._glimpse, slow_worker, at_once=1)
+        self._engine, self._editor, self._tasks = engine, editor, tasks
+        self._made: list[Change] = []  # by the task that is running
+        self._post = slow_worker.background.post
+        engine.changed.connect(self._look_afresh)
+        editor.undone.connect(self._reopen)
 
-    @property
-    def remaining(self) -> int:
-        return len(self.photos) - len(self.outcomes)
-
-    def propose(self, photos: list[NamedPhoto]) -> None:
+    def propose(self, photos: Sequence[NamedPhoto]) -> None:
         """Nothing is saved until `start`, as a folder dropped by mistake would enrol all its file names."""
-        self.photos, self.outcomes = photos, []
+        self.rows, self.was_stopped = [Row(path, name or "") for name, path in photos], False
+        self._look_afresh()
+        self._recount()
+        self.replaced.emit()
+
+    def rename(self, rows: Iterable[Row], name: str) -> None:
+        """A photo that failed gets another chance under its new name."""
+        for row in filter(self.can_edit, rows):
+            if row.name != name.strip():
+                row.name, row.result = name.strip(), None
+        self._recount()
+
+    def include(self, rows: Iterable[Row], included: bool) -> None:
+        for row in filter(self.can_edit, rows):
+            row.is_included, row.result = included, None
+        self._recount()
+
+    def can_edit(self, row: Row) -> bool:
+        return self.task is None and row.state != "enrolled"
+
+    def settle(self, row: Row, outcome: Enrolled | HeadturnError) -> None:
+        before = row.state
+        row.result, row.is_included = result_of(row.path, outcome), True
+        if isinstance(outcome, Enrolled):
+            row.name = outcome.person.name
+        self.tally.subtract([before])
+        self.tally.update([row.state])
         self.changed.emit()
 
     def start(self, threads: int | None) -> None:
-        """Enrol the photos that are left, so a batch that was stopped goes on from there."""
-
-        confirmed = self.photos
+        """Enrol the photos that are waiting, so a batch that was stopped goes on from there."""
 
         def run(recogniser: Recogniser) -> None:
-            if self.task is None and self.photos is confirmed:
-                work = partial(self._enrol, recogniser, self.photos, len(self.outcomes), threads)
-                self.task = self._tasks.run("Enrolling photos", work, self._finish, self._finish)
+            if self.task is None:
+                waiting = [row for row in self.rows if row.state == "waiting"]
+                work = partial(self._enrol, recogniser, self.rows, waiting, threads)
+                finish = partial(self._finish, self.rows)
+                self.task = self._tasks.run("Enrolling photos", work, finish, finish)
                 self.changed.emit()
 
         self._engine.when_ready(run)
@@ -62,36 +86,46 @@ class Batch:
             self.task.cancelled.set()
 
     def _enrol(
-        self, recogniser: Recogniser, photos: list[NamedPhoto], first: int, threads: int | None, task: Task
+        self, recogniser: Recogniser, rows: list[Row], waiting: list[Row], threads: int | None, task: Task
     ) -> None:
         def counted() -> Iterator[NamedPhoto]:
-            for done, photo in enumerate(photos[first:], first):
-                task.progress("Enrolling photos", done, len(photos))
-                yield photo
+            for done, row in enumerate(waiting):
+                task.progress("Enrolling photos", done, len(waiting))
+                yield NamedPhoto(row.name, row.path)
 
-        with closing(recogniser.enrol_many(counted(), threads=threads)) as results:
-            for (name, photo), result in zip(photos[first:], results, strict=True):
-                self._background.post(partial(self._add, photos, _outcome(name or "", photo, result)))
+        def deliver(row: Row, outcome: Enrolled | HeadturnError) -> None:
+            if rows is self.rows:
+                self.settle(row, outcome)
+                self._made += [outcome.change] if isinstance(outcome, Enrolled) else []
 
-    def _add(self, photos: list[NamedPhoto], outcome: PhotoResult) -> None:
-        if photos is self.photos:
-            self.outcomes.append(outcome)
-            self.changed.emit()
+        with closing(recogniser.enrol_many(counted(), threads=threads)) as outcomes:
+            for row, outcome in zip(waiting, outcomes, strict=True):
+                self._post(partial(deliver, row, outcome))
 
-    def _finish(self, error: Exception | None) -> None:
-        self.task = None
+    def _finish(self, rows: list[Row], error: Exception | None) -> None:
+        made, self._made, self.task = self._made, [], None
+        if rows is self.rows:
+            self.was_stopped = error is not None
+            self._editor.record(*made)
         if error:
             self._tasks.report(error)
         self.changed.emit()
 
+    def _reopen(self, undone: list[Change]) -> None:
+        taken_back = set(map(id, undone))
+        for row in self.rows:
+            if row.result and id(row.result.change) in taken_back:
+                row.result = None
+        self._recount()
 
-def _outcome(name: str, photo: Path, result: Enrolled | HeadturnError) -> PhotoResult:
-    if isinstance(result, SeveralFaces):
-        return PhotoResult(
-            name, photo, "several", f"It shows {len(result.faces)} faces; double-click to choose one."
-        )
-    if isinstance(result, HeadturnError):
-        return PhotoResult(name, photo, "failed", str(result).replace(str(photo), "It"))
-    return PhotoResult(
-        name, photo, "doubtful" if result.warning else "enrolled", result.warning or result.message
-    )
+    def _recount(self) -> None:
+        self.tally = Counter(row.state for row in self.rows)
+        self.changed.emit()
+
+    def _glimpse(self, path: Path) -> Glimpse | None:
+        recogniser = self._engine.recogniser
+        return glimpse(recogniser, path) if recogniser else None
+
+    def _look_afresh(self) -> None:
+        self.glimpses.keep_only(lambda _: False)
+        self.glimpses.changed.emit()

@@ -1,8 +1,6 @@
 """The people in the gallery, kept in step with it whichever program changes it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from psygnal import Signal
@@ -21,7 +19,7 @@ class _Listing:
     by_key: dict[str, Person] = field(default_factory=dict)  # in order of name
     by_id: dict[int, Person] = field(default_factory=dict)
     checksums: dict[int, set[bytes]] = field(default_factory=dict)  # of each person's photos
-    gone: frozenset[int] = frozenset()  # the ids of everyone who was listed once
+    gone: dict[int, set[bytes]] = field(default_factory=dict)  # the same, of everyone who was listed once
     outdates_names: bool = False  # someone in the listing before is renamed or gone
     reuses_ids: bool = False  # an id of the listing before is someone else's now
 
@@ -33,7 +31,7 @@ class Directory:
 
     def __init__(self, folder: Path, worker: Worker, notices: Notices) -> None:
         self.gallery = Gallery(folder)
-        self._worker, self._notices = worker, notices
+        self._notices = notices
         self._polls = Latest(worker, self._report_once)
         self._listings: dict[Path, _Listing] = {}  # kept while the demo's gallery stands in
         self._reported = ""
@@ -64,9 +62,12 @@ class Directory:
     def by_id(self, person_id: int | None) -> Person | None:
         return self._listing.by_id.get(person_id) if person_id else None
 
+    def is_gone(self, person_id: int) -> bool:
+        return person_id in self._listing.gone
+
     def current(self, candidate: Candidate | None) -> Candidate | None:
         """Under the name that they have now; None if they have been removed since."""
-        if candidate is None or candidate.person_id in self._listing.gone:
+        if candidate is None or self.is_gone(candidate.person_id):
             return None
         person = self.by_id(candidate.person_id)  # the recogniser can hear of someone new first
         return candidate._replace(name=person.name) if person and person.name != candidate.name else candidate
@@ -80,19 +81,9 @@ class Directory:
         wanted = name_key(text)
         return [person for key, person in self._listing.by_key.items() if wanted in key]
 
-    def rename(self, old: str, new: str) -> None:
-        self._edit(partial(self.gallery.rename, old, new), lambda person: f"Renamed {old} to {person.name}.")
-
-    def remove(self, name: str) -> None:
-        self._edit(partial(self.gallery.remove, name), lambda person: f"Removed {person.name}.")
-
     @property
     def _listing(self) -> _Listing:
         return self._listings.get(self.gallery.folder, _Listing())
-
-    def _edit(self, work: Callable[[], Person], confirmation: Callable[[Person], str]) -> None:
-        self._worker.submit(work, lambda person: self._notices.confirm(confirmation(person)))
-        self.poll()
 
     def _adopt(self, listing: _Listing) -> None:
         before, self._reported = self._listing, ""
@@ -122,13 +113,13 @@ def _read(gallery: Gallery, before: _Listing) -> _Listing:
     for _, person_id, _, checksum in gallery.listing():
         checksums.setdefault(person_id, set()).add(checksum)
     names = {(person.id, person.name) for person in by_id.values()}
+    known = before.gone | before.checksums  # an undo brings someone back under their id, with their photos
     return _Listing(
         stamp,
         {name_key(person.name): person for person in by_id.values()},
         by_id,
         checksums,
-        gone=before.gone.union(before.by_id).difference(by_id),
+        gone={id_: photos for id_, photos in known.items() if id_ not in by_id},
         outdates_names=any((was.id, was.name) not in names for was in before.by_id.values()),
-        reuses_ids=not before.gone.isdisjoint(by_id)
-        or any(photos.isdisjoint(before.checksums.get(id_, photos)) for id_, photos in checksums.items()),
+        reuses_ids=any(photos.isdisjoint(known.get(id_, photos)) for id_, photos in checksums.items()),
     )

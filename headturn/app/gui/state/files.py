@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from headturn.app.gui.state.background import Failed, Job
-from headturn.app.gui.state.batch import NamedPhoto
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.notices import Notice
 from headturn.app.gui.state.session import Session
@@ -15,7 +14,7 @@ from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.models.installing import holds_models
 from headturn.outputs.csv_files import Row, write_table
-from headturn.pipeline.enrolment.folders import named_photos
+from headturn.pipeline.enrolment.folders import NamedPhoto, named_photos
 from headturn.pipeline.recogniser import Recogniser
 from headturn.plurals import count_of
 from headturn.sources.biwi_files import colour_files, sequence_folders
@@ -48,24 +47,28 @@ def enrol_from(session: Session, paths: Sequence[Path]) -> None:
     """One photo is looked at first. Several, or a folder, are named after their files."""
     name = session.draft.name
 
-    def gather() -> list[NamedPhoto]:
-        found = [
-            each for path in paths for each in (named_photos(path) if path.is_dir() else [(path.stem, path)])
-        ]
-        return [(name or own_name, photo) for own_name, photo in found]
-
     def offer(photos: list[NamedPhoto]) -> None:
+        session.batch.propose(photos)
+        session.draft.begin(Step.BATCH, "")
+
+    def sort(ready: Recogniser) -> None:
+        session.tasks.run(
+            "Sorting photos", lambda task: ready.name_photos(*paths, progress=task.progress), offer
+        )
+
+    def take(photos: list[NamedPhoto]) -> None:
         if [photo for _, photo in photos] == [paths[0]]:
             session.draft.open(partial(load_photo, paths[0]))
         elif session.batch.task:
             session.notices.report(
                 HeadturnError("Other photos are being enrolled; wait for them, or stop them.")
             )
+        elif name:
+            offer([photo._replace(name=name) for photo in photos])
         else:
-            session.batch.propose(photos)
-            session.draft.begin(Step.BATCH, "")
+            session.engine.when_ready(sort)
 
-    session.worker.submit(gather, offer)
+    session.worker.submit(partial(named_photos, *paths), take)
 
 
 def export_people(session: Session, file: Path, *, force: bool = False) -> None:

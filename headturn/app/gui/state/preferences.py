@@ -25,6 +25,7 @@ class Choices:
     mesh: bool = False
     axes: bool = False
     panel: bool = True
+    advanced: bool = False
     geometry: str = ""  # the window's size and place, as Qt encodes them
 
     @property
@@ -43,6 +44,7 @@ class Preferences:
     ) -> None:
         self.choices = choices
         self._given, self._save, self._worker = given, save, worker
+        self._is_research_source = self._source_wants_advanced = False
 
     @property
     def settings(self) -> Settings:
@@ -51,6 +53,28 @@ class Preferences:
         remembered = None if choices.descriptor == "learned" else choices.descriptor
         descriptor = "pixels" if given.paper else given.descriptor or remembered
         return Settings(descriptor, choices.strictness, choices.classifier, given.paper)
+
+    @property
+    def is_advanced(self) -> bool:
+        """Whether to show what only researchers need. A setting that is in force is never hidden."""
+        settings = self.settings
+        is_in_force = settings.classifier != Settings().classifier or settings.descriptor == "pixels"
+        return self.choices.advanced or self._source_wants_advanced or is_in_force
+
+    def set_advanced(self, advanced: bool) -> None:
+        """Turning it off puts the settings that it hides back to their defaults."""
+        self._source_wants_advanced = False
+        hidden: dict[str, str] = {} if advanced else {"classifier": Choices().classifier}
+        if not advanced and self.settings.descriptor == "pixels":
+            hidden["descriptor"] = (
+                "learned" if self.choices.descriptor == "pixels" else self.choices.descriptor
+            )
+        self.choose(advanced=advanced, **hidden)
+
+    def follow_source(self, *, is_research: bool) -> None:
+        if is_research != self._is_research_source:
+            self._is_research_source = self._source_wants_advanced = is_research
+            self.changed.emit()
 
     def choose(self, **changes: Any) -> None:
         if "descriptor" in changes:

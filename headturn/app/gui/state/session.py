@@ -7,11 +7,13 @@ from pathlib import Path
 
 from psygnal import Signal
 
+from headturn.app.gui.state.album import Album
 from headturn.app.gui.state.background import Background, Post, Worker
 from headturn.app.gui.state.batch import Batch
 from headturn.app.gui.state.demo import Demo
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.draft import Draft, Step
+from headturn.app.gui.state.editor import Editor
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.explainer import Explainer
 from headturn.app.gui.state.missing_models import MissingModels
@@ -27,6 +29,7 @@ from headturn.parallel import core_count
 from headturn.pipeline.demo import DemoSource
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.settings import Settings
+from headturn.sources.biwi import BiwiSequence
 
 POLL_PERIOD_S = 0.5
 
@@ -49,19 +52,22 @@ class Session:
         self.notices = Notices()
         self.background = Background(post, self.notices.report)
         self.worker = Worker(self.background, "jobs")
+        self._face_worker = Worker(self.background, "faces")  # for lists of photos, which take a while
         self.tasks = Tasks(self.background)
         self.preferences = Preferences(choices, given, save, self.worker)
         self.engine = Engine(self.tasks, self.notices)
         self.models = MissingModels(self.engine, self.tasks, self.worker, self.notices)
         self.directory = Directory(gallery, self.worker, self.notices)
+        self.editor = Editor(self.directory, self.worker, self.notices)
         self.thumbnails = Thumbnails(self.directory, self.worker)
         # A full disk ends the record, and not the show.
         sink = Sinks(sinks, lambda error: self.background.post(partial(self.notices.report, error)))
         self.viewer = Viewer(self.directory, self.background, sink)
         self.sources = SourceSelector(self.viewer, self.engine, self.preferences, self.worker)
         self.explainer = Explainer(self.engine, self.viewer, self.worker)
-        self.draft = Draft(self.engine, self.worker, self.notices)
-        self.batch = Batch(self.engine, self.tasks, self.background)
+        self.draft = Draft(self.engine, self.editor, self.worker, self.notices)
+        self.batch = Batch(self.engine, self.editor, self.tasks, self._face_worker)
+        self.album = Album(self.directory, self.engine, self.worker, self._face_worker)
         self.demo = Demo(self.notices)
         self._own_gallery = gallery
         self._polled_s = 0.0
@@ -70,7 +76,7 @@ class Session:
         self.directory.replaced.connect(self._start_afresh)
         self.demo.switched.connect(self._use_gallery)
         self.demo.dismissed.connect(self.sources.open_usual)
-        self.draft.saved.connect(self.directory.poll)
+        self.viewer.changed.connect(self._follow_source)
 
     @property
     def is_mirrored(self) -> bool:
@@ -133,6 +139,7 @@ class Session:
         self.background.close()
         self.sources.stop()
         self.worker.close()
+        self._face_worker.close()
         self.tasks.close(self.engine.release)
 
     def finish(self, timeout_s: float) -> bool:
@@ -150,6 +157,8 @@ class Session:
         self.sources.stop()
         self.draft.go_to(Step.CHOOSE, "")
         self.batch.propose([])
+        self.album.open(None)
+        self.editor.forget()
         self.directory.open(self.demo.folder or self._own_gallery)
         self._load()
 
@@ -159,6 +168,9 @@ class Session:
     def _follow_settings(self) -> None:
         if self.preferences.settings != self.engine.settings:
             self._load()
+
+    def _follow_source(self) -> None:
+        self.preferences.follow_source(is_research=isinstance(self.viewer.source, BiwiSequence))
 
     def _follow_gallery(self) -> None:
         if self.directory.outdates_names:
@@ -170,5 +182,7 @@ class Session:
 
     def _start_afresh(self) -> None:
         """Nothing that is remembered by id holds in a gallery that was restored from elsewhere."""
+        self.album.open(None)
+        self.editor.forget()
         self.viewer.sightings.keep([])
         self._load()

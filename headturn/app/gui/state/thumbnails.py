@@ -1,80 +1,66 @@
-"""Small pictures of people, read only when they are on screen."""
+"""Small pictures of people."""
 
 import io
-from collections import OrderedDict, deque
-from functools import partial
 
-from psygnal import Signal
+import cv2
+import numpy as np
 
-from headturn.app.gui.state.background import Latest, Worker
+from headturn.app.gui.state.background import Worker
 from headturn.app.gui.state.directory import Directory
+from headturn.app.gui.state.on_demand import OnDemand
 from headturn.core.arrays import Image
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Person
 from headturn.gallery.store import Gallery
 from headturn.sources.photo import load_photo
 
-MOST_KEPT = 400
-MOST_WANTED = 200  # a few screens: what has been scrolled past need not be read
 READ_AT_ONCE = 8
+# Shares of a crop's side. The face is about 0.59 of it.
+WIDEST, TIGHTEST = 0.72, 0.56
+BLACK_LEVEL = 12  # JPEG leaves the black beyond a photo's edge a little uneven
+EDGE_PX = 7  # and rings beside it
 
 
-class Thumbnails:
-    changed = Signal()
-
+class Thumbnails(OnDemand[Person, Image | None]):
     def __init__(self, directory: Directory, worker: Worker) -> None:
-        self._directory, self._reads = directory, Latest(worker)
-        self._kept: OrderedDict[Person, Image | None] = OrderedDict()
-        self._wanted: deque[Person] = deque(maxlen=MOST_WANTED)
+        super().__init__(self._read, worker, READ_AT_ONCE)
+        self._directory = directory
         directory.changed.connect(self._drop_the_gone)
 
-    def __len__(self) -> int:
-        return len(self._kept)
-
-    def of(self, person: Person) -> Image | None:
-        """None until it has been read; then `changed` follows."""
-        if person in self._kept:
-            self._kept.move_to_end(person)
-            return self._kept[person]
-        if person not in self._wanted:
-            self._wanted.append(person)
-            if len(self._wanted) == 1:
-                self._read_newest()
-        return None
-
-    def _read_newest(self) -> None:
-        people = list(self._wanted)[-READ_AT_ONCE:]
-        self._reads.submit(partial(_read, self._directory.gallery, people), self._keep)
-
-    def _keep(self, pictures: dict[Person, Image | None]) -> None:
-        self._kept |= pictures
-        while len(self._kept) > MOST_KEPT:
-            self._kept.popitem(last=False)
-        self._wanted = deque((person for person in self._wanted if person not in pictures), MOST_WANTED)
-        if self._wanted:
-            self._read_newest()
-        self.changed.emit()
+    def _read(self, person: Person) -> Image | None:
+        gallery = self._directory.gallery
+        try:
+            return thumbnail_of(gallery, gallery.photo_ids(person.name)[0])
+        except HeadturnError:
+            return None
 
     def _drop_the_gone(self) -> None:
-        self._reads.discard()
-        self._wanted.clear()
-        for person in [kept for kept in self._kept if self._directory.find(kept.name) != kept]:
-            del self._kept[person]
+        self.keep_only(lambda person: self._directory.find(person.name) == person)
 
 
-def _read(gallery: Gallery, people: list[Person]) -> dict[Person, Image | None]:
-    return {person: _first_photo(gallery, person) for person in people}
-
-
-def _first_photo(gallery: Gallery, person: Person) -> Image | None:
+def thumbnail_of(gallery: Gallery, photo_id: int) -> Image | None:
     try:
-        photos = gallery.photos(person.name)
-        return close_up(load_photo(io.BytesIO(photos[0].crop))) if photos else None
+        photo = gallery.photo(photo_id)
+        return close_up(load_photo(io.BytesIO(photo.crop))) if photo else None
     except HeadturnError:
-        return None  # someone with a damaged photo must stay in the list, so that they can be removed
+        return None  # a damaged photo must stay in its list, so that it can be removed
 
 
 def close_up(crop: Image) -> Image:
-    """The middle of a gallery's crop, which leaves the face much room."""
-    edge = len(crop) // 7
-    return crop[edge : len(crop) - edge, edge : len(crop) - edge].copy()
+    """The middle of a gallery's crop, without the black that lies beyond the edges of a tight photo."""
+    size = len(crop)
+    lit = cv2.findNonZero((crop.max(axis=2) > BLACK_LEVEL).astype(np.uint8))
+    inside = np.zeros((size, size), np.uint8)
+    if lit is not None:
+        cv2.fillConvexPoly(inside, cv2.convexHull(lit), 1)
+    beyond = 1 - cv2.erode(inside, np.ones((EDGE_PX, EDGE_PX), np.uint8))
+    room = cv2.distanceTransform(1 - beyond, cv2.DIST_C, 3)[size // 2, size // 2]
+    edge = round(size / 2 - np.clip(room - 1, TIGHTEST * size / 2, WIDEST * size / 2))
+    middle = slice(edge, size - edge)
+    # Corners that are left take the blurred colours beside them.
+    weights = (1 - beyond[middle, middle, None]).astype(np.float32)
+    if weights.all():
+        return crop[middle, middle].copy()
+    blurred = cv2.stackBlur(np.dstack([crop[middle, middle] * weights, weights]), (size // 4 | 1,) * 2)
+    filling = blurred[..., :3] / np.maximum(blurred[..., 3:], 1e-4)
+    return np.where(weights, crop[middle, middle], filling.clip(0, 255)).astype(np.uint8)

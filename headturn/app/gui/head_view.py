@@ -1,4 +1,4 @@
-"""The new 3D head, to be turned with the mouse or the arrow keys."""
+"""A 3D head, to be turned with the mouse or the arrow keys."""
 
 import math
 
@@ -7,7 +7,7 @@ from PyQt6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEven
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from headturn.app.gui.images import fitted_into, to_qimage
-from headturn.app.gui.state.draft import Draft
+from headturn.app.gui.state.turntable import Turntable
 from headturn.core.rotation import Pose
 
 LARGEST_PX, LARGEST_RENDER_PX = 520, 640
@@ -23,10 +23,10 @@ _KEYS: dict[int, tuple[int, int]] = {
 
 
 class HeadView(QWidget):
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, turntable: Turntable) -> None:
         super().__init__()
         self.pose = Pose(0, 0)
-        self._draft, self._grabbed = draft, QPointF()
+        self._turntable, self._grabbed = turntable, QPointF()
         self._sway = QVariantAnimation(self)
         self._sway.setStartValue(0.0)
         self._sway.setEndValue(2 * math.pi)
@@ -37,19 +37,22 @@ class HeadView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumSize(200, 200)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        draft.turned.connect(self.update, check_nargs=False)
+        turntable.mounted.connect(self._introduce)
+        turntable.turned.connect(self.update, check_nargs=False)
 
-    def introduce(self) -> None:
+    def _introduce(self) -> None:
         """One look to each side, which shows that it can be turned."""
         self._sway.stop()
         self._turn_to(0, 0)
-        self._sway.start()
+        self.update()
+        if self._turntable.head:
+            self._sway.start()
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
-        if self._draft.view_rgba is not None:
+        if self._turntable.view_rgba is not None:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                painter.drawImage(self._square(), to_qimage(self._draft.view_rgba))
+                painter.drawImage(self._square(), to_qimage(self._turntable.view_rgba))
 
     def resizeEvent(self, _: QResizeEvent | None) -> None:
         self._turn_to(self.pose.yaw, self.pose.pitch)
@@ -86,6 +89,6 @@ class HeadView(QWidget):
             max(-MOST_YAW_DEG, min(yaw_deg, MOST_YAW_DEG)),
             max(-MOST_PITCH_DEG, min(pitch_deg, MOST_PITCH_DEG)),
         )
-        self._draft.turn(
+        self._turntable.turn(
             self.pose, min(round(self._square().width() * self.devicePixelRatioF()), LARGEST_RENDER_PX)
         )

@@ -1,0 +1,1 @@
+"""Everyone who is enrolled, and a page for each."""

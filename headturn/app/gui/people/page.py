@@ -1,0 +1,116 @@
+"""Everyone who is enrolled, or the one whose page is open."""
+
+from functools import partial
+
+from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtWidgets import QLineEdit, QMenu, QStackedWidget, QWidget
+
+from headturn.app.gui.commands import Commands, action, action_button
+from headturn.app.gui.icons import icon
+from headturn.app.gui.people.actions import PersonActions
+from headturn.app.gui.people.person import PersonPage
+from headturn.app.gui.people.tiles import Tile, Tiles
+from headturn.app.gui.placeholder import Placeholder
+from headturn.app.gui.state.draft import Step
+from headturn.app.gui.state.session import Session
+from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row
+from headturn.plurals import count_of
+
+
+class PeoplePage(QWidget):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self._session = session
+        self._selected_id: int | None = None  # outlasts a rename
+        self.person = PersonPage(session, commands)
+        self.count = label(role="muted")
+        self.search = QLineEdit()
+        self.search.setPlaceholderText("Search")
+        self.search.setAccessibleName("Search people")
+        self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search.setFixedWidth(260)
+        self.search.textChanged.connect(self._refresh)
+        self.tiles = Tiles("People", self._tile_of)
+        self.names = self.tiles.keys
+        self.tiles.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.tiles.customContextMenuRequested.connect(self._offer_edits)
+        self.tiles.activated.connect(self._open)
+        self.tiles.on_selection(self._follow_selection)
+
+        enrol = partial(session.draft.begin, Step.CHOOSE, "")
+        self._enrol_first = button("Enrol someone", enrol, "enrol", "primary")
+        self.placeholder = Placeholder(self._enrol_first)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.tiles)
+        self._stack.addWidget(self.placeholder)
+        body = column(self._stack, spacing=12)
+        self._everyone = frame(body)
+        action(self._everyone, "Search", self.search.setFocus, shortcut="Ctrl+F")
+        self.open = action(self._everyone, "Open", self._open, "face")
+        self._edits = PersonActions(self._everyone, session, lambda: self.tiles.selected_key)
+        self.add_photo, self.rename, self.merge, self.remove = self._edits.all
+        self.remove.setShortcut("Del")
+        self._menu = QMenu(self)
+        self._menu.addActions([self.open, *self._edits.all])
+        tools = action_button(commands.undo, "Undo"), self.search, button("Enrol", enrol, "enrol", "primary")
+        edits = (action_button(edit, edit.text()) for edit in self._menu.actions())
+        transfers = (
+            action_button(commands.import_people, "Import"),
+            action_button(commands.export_people, "Export"),
+        )
+        body.insertLayout(0, row(label("People", "title"), 4, self.count, STRETCH, *tools))
+        body.addLayout(row(*edits, STRETCH, *transfers))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._everyone)
+        self._pages.addWidget(self.person)
+        self.setLayout(column(self._pages))
+        session.directory.changed.connect(self._refresh)
+        session.thumbnails.changed.connect(self.tiles.redraw)
+        session.album.changed.connect(self._show_album)
+        self._refresh()
+
+    def _tile_of(self, name: str) -> Tile | None:
+        person = self._session.directory.find(name)
+        if person is None:
+            return None
+        tip = f"{person.name}, enrolled on {person.added.astimezone():%Y-%m-%d}"
+        return Tile(self._session.thumbnails.of(person), person.name, count_of(person.photos, "photo"), tip)
+
+    def _refresh(self) -> None:
+        directory = self._session.directory
+        selected = directory.by_id(self._selected_id)
+        names = [person.name for person in directory.search(self.search.text())]
+        self.tiles.display(names, selected.name if selected else None)
+        everyone = count_of(len(directory), "person", "people")
+        self.count.setText(everyone if len(names) == len(directory) else f"{len(names):,} of {everyone}")
+        if len(directory):
+            self.placeholder.say("search", "Nobody has that name", "Check the spelling, or type less of it.")
+        else:
+            self.placeholder.say(
+                "people", "Nobody is enrolled yet", "One photo from the front is all it takes."
+            )
+        self._enrol_first.setVisible(not len(directory))
+        self._stack.setCurrentWidget(self.tiles if names else self.placeholder)
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
+        person = self._session.directory.find(self.tiles.selected_key or "")
+        self._selected_id = person.id if person else None
+        self.open.setEnabled(person is not None)
+        self._edits.refresh()
+
+    def _offer_edits(self, point: QPoint) -> None:
+        if self.tiles.indexAt(point).isValid():
+            self._menu.popup(self.tiles.mapToGlobal(point))
+
+    def _open(self) -> None:
+        self._session.album.open(self._session.directory.by_id(self._selected_id))
+
+    def _show_album(self) -> None:
+        page, tiles = (
+            (self.person, self.person.tiles) if self._session.album.person else (self._everyone, self.tiles)
+        )
+        if page is not self._pages.currentWidget():
+            self._pages.setCurrentWidget(page)
+            if self.isVisible():
+                tiles.setFocus()

@@ -1,0 +1,29 @@
+"""A face on its own, in a rounded square."""
+
+from PyQt6.QtCore import QRectF, QSize, QSizeF
+from PyQt6.QtGui import QPainter, QPaintEvent
+from PyQt6.QtWidgets import QWidget
+
+from headturn.app.gui.images import draw_picture, fitted_into
+from headturn.core.arrays import Image
+
+
+class Picture(QWidget):
+    def __init__(self, name: str, largest_px: int) -> None:
+        super().__init__()
+        self.rgb: Image | None = None
+        self._largest_px = largest_px
+        self.setAccessibleName(name)
+
+    def display(self, rgb: Image | None) -> None:
+        self.rgb = rgb
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._largest_px, self._largest_px)
+
+    def paintEvent(self, _: QPaintEvent | None) -> None:
+        area = QRectF(0, 0, min(self.width(), self._largest_px), min(self.height(), self._largest_px))
+        area.moveCenter(QRectF(self.rect()).center())
+        with QPainter(self) as painter:
+            draw_picture(painter, fitted_into(area, QSizeF(1, 1)), self.rgb, 12)
