@@ -28,7 +28,9 @@ class PersonPage(QWidget):
         self.problem = label(role="guide", wrap=True)
         self.head, self.coverage = HeadView(session.album.turntable), Coverage()
         self.back = action(self, "Everyone", partial(session.album.open, None), "back", "Esc")
-        self.edits = PersonActions(self, session, lambda: self._album.person.name if self._album.person else None)
+        self.edits = PersonActions(
+            self, session, lambda: self._album.person.name if self._album.person else None
+        )
         self.move_photo = action(self, "Move to someone else", self._move_photo, "people")
         self.remove_photo = action(self, "Remove photo", self._remove_photo, "remove", "Del")
 
