@@ -1,6 +1,6 @@
-"""Take a screenshot of every screen of the window, light and dark, with the demo's faces.
+"""Take a screenshot of every screen of the window, light and dark, narrow and wide, with the demo's faces.
 
-Usage: xvfb-run -s "-screen 0 2560x1440x24" python -m scripts.screenshots FOLDER
+Usage: xvfb-run -s "-screen 0 2560x1440x24" python -m scripts.screenshots FOLDER [PART...]
 
 Set QT_SCALE_FACTOR=2 for high DPI. FOLDER/readme.png is the README's docs/images/window.png.
 """
@@ -8,6 +8,7 @@ Set QT_SCALE_FACTOR=2 for high DPI. FOLDER/readme.png is the README's docs/image
 import argparse
 import shutil
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,6 +26,8 @@ from headturn.core.rotation import Pose
 from headturn.models.demo_photos import orl_photos
 from tests.recordings import MjpegCamera, jpeg, scene, write_biwi
 
+WIDTHS_PX, HEIGHT_PX = (980, 1280), 720
+PARTS = ("first_run", "camera", "photos", "mistakes", "replay", "demo")
 DEMO_POSITION = 691  # some way into the demo, at a turned head
 
 
@@ -48,7 +51,8 @@ class Tour:
         self.orl = orl_photos()
 
     def shoot(self, name: str) -> None:
-        for theme in ("light", "dark"):
+        for theme, width_px in product(("light", "dark"), WIDTHS_PX):
+            self.window.resize(width_px, HEIGHT_PX)
             self.session.preferences.choose(theme=theme)
             wait(400)
             picture = self.window.grab()
@@ -58,11 +62,15 @@ class Tour:
                         painter.drawPixmap(
                             self.window.mapFromGlobal(popup.mapToGlobal(QPoint())), popup.grab()
                         )
-            picture.save(str(self.output / f"{name}-{theme}.png"))
+            picture.save(str(self.output / f"{name}-{theme}-{width_px}.png"))
+
+    def shoot_question(self, name: str) -> None:
+        self.shoot(name)
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
 
     def first_run(self) -> None:
         window = self.window
-        self.session.start(None, demo=False)
         self.shoot("starting")
         wait_until(lambda: self.session.engine.recogniser)
         for name in ("live", "enrol", "people", "sightings", "settings"):
@@ -79,7 +87,7 @@ class Tour:
             self.session.enrol_from_camera()
             self.shoot("enrol-camera")
             self.window.enrol.camera.capture.click()
-            wait_until(lambda: self.session.draft.view_rgba is not None)
+            wait_until(lambda: self.session.draft.turntable.view_rgba is not None)
             self.window.enrol.naming.name.setText("ORL 5")
             self.shoot("enrol-name")
             self.window.enrol.naming.save.click()
@@ -95,14 +103,21 @@ class Tour:
         group = np.hstack([scene(self.orl[number][1], (260, 420)) for number in (6, 11, 12)])
         self.session.draft.open(lambda: group)
         wait_until(lambda: self.session.draft.step == Step.PICK)
+        self.session.draft.pick(1)
+        wait_until(lambda: self.session.draft.preview)
+        self.session.draft.save("ORL 11")
+        wait_until(lambda: self.session.draft.step == Step.PICK)
         self.shoot("enrol-group")
         folder = self.scratch / "people"
         folder.mkdir()
         (folder / "Broken.jpg").touch()
         (folder / "Group.jpg").write_bytes(jpeg(group))
+        shutil.copy(self.orl[6][2], folder / "IMG_0042.pgm")
         for number, photos in self.orl.items():
             shutil.copy(photos[0], folder / f"ORL {number}.pgm")
         files.enrol_from(self.session, [folder])
+        wait_until(lambda: len(self.session.batch.glimpses) > 6)
+        self.session.batch.include(self.session.batch.rows[5:6], included=False)
         self.shoot("import-found")
         self.session.start_batch()
         self.shoot("import-running")
@@ -116,9 +131,42 @@ class Tour:
         self.shoot("people")
         for edit in (people.rename, people.remove):
             edit.trigger()
-            self.shoot(edit.text().lower())
-            for dialog in people.findChildren(QDialog):
-                dialog.reject()
+            self.shoot_question(edit.text().lower())
+
+    def mistakes(self) -> None:
+        session, person = self.session, self.window.people.person
+        wait_until(lambda: session.engine.recogniser)
+        for name, photo in (("ORL 40", 0), ("ORL 40", 3), ("ORL 40", 6), ("ORL 35", 0), ("Again", 0)):
+            session.engine.recogniser.enrol(name, self.orl[35 if name == "Again" else int(name[-2:])][photo])
+        wait_until(lambda: session.directory.has("Again"))
+        session.draft.open(lambda: scene(self.orl[10][4]), name="ORL 40")
+        wait_until(lambda: session.draft.preview)
+        session.draft.save("ORL 40")
+        wait_until(lambda: not session.draft.is_busy)
+        self.shoot_question("someone-else")
+        session.draft.save("ORL 40", force=True)
+        wait_until(lambda: session.editor.last and not session.draft.preview)
+        self.window.show_page(self.window.people)
+        session.album.open(session.directory.find("ORL 40"))
+        wait_until(lambda: session.album.is_reviewed and session.album.turntable.view_rgba is not None)
+        self.shoot("person")
+        person.move_photo.trigger()
+        self.shoot_question("move-photo")
+        person.back.trigger()
+        with MjpegCamera([jpeg(scene(self.orl[35][1], scale=3))]) as camera:
+            session.open(camera.url)
+            wait_until(self.window.live.why.merge.isVisible)
+            self.shoot("why-duplicate")
+            self.window.live.why.merge.click()
+            self.shoot_question("merge")
+            session.editor.merge("Again", "ORL 35")
+            session.preferences.set_advanced(True)
+            wait_until(lambda: session.explainer.face and session.explainer.face.name)
+            self.shoot("why-advanced")
+            session.sources.stop()
+        self.window.show_page(self.window.settings)
+        self.shoot("settings-advanced")
+        session.preferences.set_advanced(False)
 
     def replay(self) -> None:
         frames = [np.hstack([scene(self.orl[n][i // 9], (320, 480)) for n in (6, 11)]) for i in range(90)]
@@ -148,18 +196,21 @@ class Tour:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    output = parser.parse_args().folder
+    parser.add_argument("parts", nargs="*", help=f"{', '.join(PARTS)}; by default, all")
+    arguments = parser.parse_args()
+    output = arguments.folder
     output.mkdir(parents=True, exist_ok=True)
     application = QApplication(["headturn"])
     with TemporaryDirectory() as scratch:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         window = build_window(Settings(), Path(scratch, "gallery"))
-        window.setGeometry(0, 0, 1280, 720)
+        window.setGeometry(0, 0, WIDTHS_PX[-1], HEIGHT_PX)
         window.show()
         tour = Tour(window, Path(scratch), output)
-        for part in (tour.first_run, tour.camera, tour.photos, tour.replay, tour.demo):
-            part()
+        window.session.start(None, demo=False)
+        for part in arguments.parts or PARTS:
+            getattr(tour, part)()
         application.closeAllWindows()
         window.session.finish(timeout_s=10)
 

@@ -8,7 +8,7 @@ SENTENCES = {
     Reason.KEPT: "This view alone would not do. The name is kept from earlier frames.",
     Reason.NOBODY_ENROLLED: "Nobody is enrolled yet.",
     Reason.NOT_ALIKE: _FIGURES + "Nobody enrolled is close enough.",
-    Reason.RIVAL: "It is about as like {name} as like {rival}. If they are one person, merge them.",
+    Reason.RIVAL: "It matches both {name} and {rival}, too closely to choose. If they are one person, merge them.",
     Reason.DISPUTED: "The chosen classifier prefers {name}, but Headturn's own prefers someone else.",
     Reason.UNREADABLE: "This view is too blurred, dark or hidden to compare with anyone.",
     Reason.PENDING: "It looks like {name}. A few more frames have to agree before it gets the name.",

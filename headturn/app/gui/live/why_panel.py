@@ -31,7 +31,9 @@ class WhyPanel(QStackedWidget):
         self._angles = [label(role="heading") for _ in range(3)]
         self._cells = [label(role="caption") for _ in range(3)]
         self.plot = Plot("Representation error over time", {"error": TEAL}, y_step=0.1, always=(0.9, 1))
-        self._error = frame(column(8, label("Representation error", "section"), self.plot, spacing=4))
+        error = column(8, label("Representation error", "section"), self.plot, spacing=4)
+        error.setStretchFactor(self.plot, 1)
+        self._error = frame(error)
         pose = row(
             *(column(angle, cell, spacing=0) for angle, cell in zip(self._angles, self._cells, strict=True))
         )

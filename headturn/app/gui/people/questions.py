@@ -32,13 +32,16 @@ class FacesQuestion(Question):
         super().__init__(parent, title, text, verb, answered, entry)
         self.faces = [Picture(name, FACE_PX) for name in ("The first face", "The second face")]
         self._captions = [label(role="muted", centred=True) for _ in self.faces]
-        for face in self.faces:
+        for face, caption in zip(self.faces, self._captions, strict=True):
+            caption.setFixedSize(FACE_PX, self.fontMetrics().height())
             face.setFixedSize(FACE_PX, FACE_PX)
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)
         pairs = (column(*pair, spacing=4) for pair in zip(self.faces, self._captions, strict=True))
         layout.insertLayout(layout.indexOf(self.entry), row(STRETCH, *pairs, STRETCH, spacing=16, margin=6))
-        self.adjustSize()
+        for part in (*self.faces, *self._captions):
+            part.show()  # the dialog is open already, and a hidden part would get no room
+        self.setFixedHeight(layout.totalHeightForWidth(self.width()))
 
     def show_face(self, place: int, rgb: Image | None, caption: str) -> None:
         self.faces[place].display(rgb)
