@@ -158,11 +158,11 @@ def _report(summary: "Summary", json: bool) -> None:
         f"{summary.source}: {count_of(summary.frames, 'frame')} in {summary.seconds:.1f} s, "
         f"{summary.fps:.1f} FPS"
     )
+    if summary.skipped:
+        print_result(f"  {count_of(summary.skipped, 'damaged frame')} skipped")
     for name, frames in [*summary.named.most_common(), ("unknown", summary.unknown)]:
         if frames:
             print_result(f"  {name}: {count_of(frames, 'face')}")
-    if summary.skipped:
-        print_result(f"  {count_of(summary.skipped, 'damaged frame')} skipped")
 
 
 def _in_words(face: "FaceResult") -> str:
