@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from itertools import islice
@@ -66,7 +66,8 @@ def ordered_map(
 
     Work that is on the pool already stays on its thread: waiting there for the pool could wait for ever.
     """
-    if (threads or core_count()) == 1 or getattr(_this_thread, "is_worker", False):
+    is_single = isinstance(items, Sized) and len(items) < 2
+    if is_single or (threads or core_count()) == 1 or getattr(_this_thread, "is_worker", False):
         yield from map(work, items)
         return
 

@@ -1,37 +1,38 @@
-"""Fit each descriptor's thresholds to the strangers of the tuning set. Takes about ten minutes.
+"""Fit each descriptor's thresholds to the strangers of the tuning set. Takes a few minutes.
 
-Usage: python -m scripts.calibrate DATA
+Usage: python -m scripts.calibrate DATA [DESCRIPTOR...]
 """
 
 import json
 import sys
+import zlib
 from dataclasses import asdict
-from itertools import groupby
+from functools import partial
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple, get_args
 
 import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from headturn.core.decision import (
     CALIBRATED_TURNS_DEG,
-    TINY_SIZE_PX,
+    LEAST_PHOTO_QUALITY,
     Calibration,
     fisher_z,
     normal_quantile,
+    shared_unreadability,
 )
 from headturn.core.dictionary import Dictionary
 from headturn.core.fitted import FOLDER
 from headturn.core.lattice import Cell
-from headturn.parallel import ordered_map
+from headturn.parallel import ordered_map, shared_workers
 from headturn.pipeline.enrolment.crops import cut_crop, read_crop
-from headturn.pipeline.enrolment.portraits import SMALLEST_FACE_PX
 from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.pipeline.settings import DescriptorName
 from scripts.tuning_set import tuning_samples
 
-PAIR_RATES = (1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
+PAIR_RATES = (1e-2, 3e-3, 1e-3, 3e-4, 1e-4)  # rarer matches are largely one person under two names
 LEAST_ABOVE = 10  # a quantile is believed only with this many pairs above it
 LEAST_PROBES = 60
 GALLERIES_PER_ROOM = 3  # with few people, one gallery gives too few pairs
@@ -39,6 +40,8 @@ FRONTAL_DEG = 15
 LEAST_RISE = 0.03  # a smaller rise of the cohort is noise
 ONE_CAMERA_SETS = ("pointing04", "georgia_tech", "orl", "yale_b")
 SAME_LOOK_RATE = 1e-3
+BLUR_SHARES = 0.02, 0.06  # sigma, in face heights
+QUALITY_BANDS = (LEAST_PHOTO_QUALITY, 0.6, 0.85, 0.97)
 
 
 class Trial(NamedTuple):
@@ -54,10 +57,10 @@ def enrol(descriptor, finder, enrolled):
     return Dictionary.of_names(descriptor, templates, [sample.person for sample in enrolled])
 
 
-def probes_of(descriptor, samples, video=False):
+def probes_of(descriptor, samples, careful=True):
     """(sample, probe) pairs, by cell, so that rendered views are reused."""
     samples = sorted(samples, key=lambda sample: Cell.nearest(sample.face.pose))
-    return list(ordered_map(lambda s: (s, descriptor.probe(s.rgb, s.face, video=video)), samples))
+    return list(ordered_map(lambda s: (s, descriptor.probe(s.rgb, s.face, careful=careful)), samples))
 
 
 def trials(dictionary, probes):
@@ -74,7 +77,7 @@ def tail(found):
     """{normal quantile: similarity} at each rate that these trials can show."""
     ranked = sorted((similarity for trial in found for similarity in trial.strangers), reverse=True)
     pairs = sum(trial.pairs for trial in found)
-    shown = [rate for rate in PAIR_RATES if LEAST_ABOVE <= rate * pairs < len(ranked) / 4]
+    shown = [rate for rate in PAIR_RATES if LEAST_ABOVE <= rate * pairs < len(ranked) / 2.2]
     return {normal_quantile(rate): ranked[int(rate * pairs)] for rate in shown}
 
 
@@ -106,27 +109,35 @@ def fit_tails(plain):
         (level(group) - centres[turn]) / max(np.mean(cohorts(group)) - usual[turn], LEAST_RISE)
         for turn, group in rooms
     ]
-    worst_rooms = [max(np.mean(cohorts(group)) for at, group in rooms if at == turn) for turn in turns]
-    return centres, deviation, max(1, *gains), usual, worst_rooms
+    # Not the worst room, which is Yale B, whose faces are cut out on black.
+    alike_rooms = [
+        np.quantile([np.mean(cohorts(g)) for at, g in rooms if at == turn], 0.75) for turn in turns
+    ]
+    return centres, deviation, max(1, *gains), usual, alike_rooms
 
 
-def surcharge(plain, harder):
-    """How much higher the tail lies under the harder condition."""
-    easy, hard = tail(plain), tail(harder)
-    return max(0, np.mean([hard[z] - easy[z] for z in hard.keys() & easy.keys()]))
+def blurred(finder, sample):
+    random = np.random.default_rng(zlib.crc32(sample.path.name.encode()))
+    rgb = cv2.GaussianBlur(sample.rgb, (0, 0), sample.face.size_px * random.uniform(*BLUR_SHARES))
+    return sample._replace(rgb=rgb, face=finder.at(rgb, sample.face.region))
 
 
-def shrunk(finder, sample, size_px):
-    scale = size_px / sample.face.size_px
-    rgb = cv2.resize(sample.rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    region = sample.face.region
-    region = region._replace(x=region.x * scale, y=region.y * scale, side=region.side * scale)
-    return sample._replace(rgb=rgb, face=finder.settle(rgb, region, passes=2))
+def unreadable_gain(descriptor, finder, samples, plain):
+    """How much higher the tail lies when both photos are blurred, for each unit of their unreadability."""
+    poor, easy, gains = list(ordered_map(partial(blurred, finder), samples)), tail(plain), [0]
+    for low, high in pairwise(QUALITY_BANDS):
+        band = [sample for sample in poor if low <= sample.face.quality < high]
+        if len(band) >= LEAST_PROBES:
+            hard = tail(trials(enrol(descriptor, finder, band), probes_of(descriptor, band)))
+            quality = np.median([sample.face.quality for sample in band])
+            rises = [hard[z] - easy[z] for z in hard.keys() & easy.keys()]
+            gains += [np.mean(rises) / shared_unreadability(quality, quality)] if rises else []
+    return max(gains)
 
 
 def same_look(descriptor, samples):
     """What frames of two different people reach, with one camera and at nearly one pose."""
-    samples, vectors = zip(*probes_of(descriptor, samples, video=True), strict=True)
+    samples, vectors = zip(*probes_of(descriptor, samples, careful=False), strict=True)
     probes = np.array(vectors)
     people, poses = np.array([s.person for s in samples]), np.array([s.face.pose[:2] for s in samples])
     alike = (people[:, None] != people) & (np.linalg.norm(poses[:, None] - poses, axis=2) < 15)
@@ -143,34 +154,26 @@ def galleries(name, samples):
             yield [photos[len(photos) * choice // GALLERIES_PER_ROOM] for photos in people]
 
 
-def measure(descriptor, finder, samples):
-    """Trials on each set; on LFW also in video's precision, and with the smallest faces on both sides."""
-    plain = {}
-    for name, found in samples.items():
+def calibrate(name, data):
+    descriptor = load_descriptor(name)
+    finder = load_finder(descriptor=descriptor)
+    samples, plain = tuning_samples(data, finder), {}
+    del samples["masks"]  # too few to show a tail
+    for dataset, found in samples.items():
         probes = probes_of(descriptor, found)
-        dictionaries = [enrol(descriptor, finder, gallery) for gallery in galleries(name, found)]
-        plain[name] = [trial for dictionary in dictionaries for trial in trials(dictionary, probes)]
-        if name == "lfw":
-            video = trials(dictionaries[0], probes_of(descriptor, found, video=True))
-            blurred = [shrunk(finder, sample, SMALLEST_FACE_PX) for sample in found if sample.enrols]
-            tiny = [shrunk(finder, sample, TINY_SIZE_PX) for sample in found]
-            small = trials(enrol(descriptor, finder, blurred), probes_of(descriptor, tiny))
-    return plain, small, video, max(same_look(descriptor, samples[name]) for name in ONE_CAMERA_SETS)
-
-
-def calibrate(plain, small, video, look):
-    values = *fit_tails(plain), surcharge(plain["lfw"], small), surcharge(plain["lfw"], video), look
+        dictionaries = [enrol(descriptor, finder, gallery) for gallery in galleries(dataset, found)]
+        plain[dataset] = [trial for dictionary in dictionaries for trial in trials(dictionary, probes)]
+    gain = unreadable_gain(descriptor, finder, samples["lfw"], plain["lfw"])
+    values = *fit_tails(plain), gain, max(same_look(descriptor, samples[room]) for room in ONE_CAMERA_SETS)
     return Calibration(*(np.round(np.array(value, float), 4).tolist() for value in values))
 
 
-def main(data):
-    finder = load_finder()
-    samples = tuning_samples(data, finder)
-    names = get_args(DescriptorName)
-    thresholds = {name: asdict(calibrate(*measure(load_descriptor(name), finder, samples))) for name in names}
+def main(data, names):
+    thresholds = json.loads((FOLDER / "thresholds.json").read_bytes())
+    thresholds |= {name: asdict(calibrate(name, data)) for name in names or get_args(DescriptorName)}
     (FOLDER / "thresholds.json").write_text(json.dumps(thresholds, indent=2) + "\n")
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main(Path(sys.argv[1]))
+    with shared_workers():
+        main(Path(sys.argv[1]), sys.argv[2:])

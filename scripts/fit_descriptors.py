@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from headturn.core.descriptors.learned import FEATURES, Learned, profileness
 from headturn.core.descriptors.rendered import grey_head
@@ -15,9 +14,11 @@ from headturn.core.descriptors.texture import MEAN_GRID, Texture, histograms
 from headturn.core.face import Face
 from headturn.core.fitted import FOLDER, fitted
 from headturn.core.lattice import Cell
+from headturn.core.rotation import Pose
+from headturn.models.sface import SFace
 from headturn.models.store import SFACE, model_path
-from headturn.parallel import ordered_map
-from headturn.pipeline.loading import SFaceOnDemand, load_finder
+from headturn.parallel import ordered_map, shared_workers
+from headturn.pipeline.loading import load_descriptor, load_finder
 from scripts.tuning_set import tuning_samples
 
 HEADS = 120
@@ -26,10 +27,9 @@ NUISANCE_STRENGTH = 1000
 
 
 def fit_learned(samples, frontal):
-    embed = SFaceOnDemand(model_path(SFACE), int8=False)
-    raw = Learned(embed, embed, {"photos": np.zeros((2, FEATURES), np.float32)})
+    raw = Learned(SFace(model_path(SFACE)).embed, {"photos": np.zeros((2, FEATURES), np.float32)})
     photos = samples["lfw"] + samples["cfp"]
-    probes = np.array(list(ordered_map(lambda s: raw.probe(s.rgb, s.face, video=False), photos)))
+    probes = np.array(list(ordered_map(lambda s: raw.probe(s.rgb, s.face, careful=True), photos)))
     turned = np.array([profileness(sample.face) for sample in photos])
     means = np.linalg.lstsq(np.column_stack([1 - turned, turned]), probes)[0]
     views = np.mean(list(ordered_map(lambda s: raw.view_embeddings(s.rgb, s.face), frontal)), axis=0)
@@ -50,7 +50,7 @@ def fit_texture(samples, frontal):
     for name in ("lfw", "cfp", "orl", "yale_b"):
         heads = {}
         for sample in with_mirror_images(samples[name]):
-            probe = raw.probe(sample.rgb, sample.face, video=False)
+            probe = raw.probe(sample.rgb, sample.face)
             probes.append(probe)
             if sample.enrols:
                 heads.setdefault(sample.person, grey_head(sample.rgb, sample.face))
@@ -79,16 +79,19 @@ def with_mirror_images(samples):
         yield sample
         landmarks = sample.face.landmarks
         mirrored = landmarks[twins[: len(landmarks)]] * (-1, 1, 1) + (sample.rgb.shape[1] - 1, 0, 0)
-        yield sample._replace(rgb=sample.rgb[:, ::-1].copy(), face=Face(mirrored, sample.face.presence))
+        yaw, pitch, roll = sample.face.pose
+        yield sample._replace(
+            rgb=sample.rgb[:, ::-1].copy(), face=Face(mirrored, pose=Pose(-yaw, pitch, -roll))
+        )
 
 
 def main(data):
-    samples = tuning_samples(data, load_finder())
+    samples = tuning_samples(data, load_finder(descriptor=load_descriptor("learned")))
     frontal = [sample for sample in samples["lfw"] if sample.face.pose.turn_deg < 12][:HEADS]
     fit_learned(samples, frontal)
     fit_texture(samples, frontal)
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
+    with shared_workers():
         main(Path(sys.argv[1]))

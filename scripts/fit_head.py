@@ -17,8 +17,18 @@ from headturn.core.pose import fit_rigidly
 from headturn.pipeline.loading import load_finder
 from headturn.sources.photo import load_photo
 
-# Each ring widens the face's outline by a factor and lies further back, to carry hair, ears and neck.
-RINGS = ((1.13, 0.1), (1.4, 0.35))
+# Rings from the face's outline to the back of the skull: how far back each lies, as a share of the way, and
+# how much wider it is than the outline at the top, at the sides and under the chin.
+RINGS = (
+    (0.08, 1.16, 1.04, 1.0),
+    (0.2, 1.33, 1.08, 0.98),
+    (0.42, 1.5, 1.1, 0.88),
+    (0.68, 1.36, 0.98, 0.68),
+    (0.9, 0.95, 0.65, 0.4),
+    (1.0, 0.05, 0.05, 0.05),
+)
+SKULL_CENTRE_Y, SKULL_BACK_Z = -0.09, 0.95
+FLAT_WIDTHS = (1.07, 1.15, 1.26, 1.35, 1.41, 1.45)  # of each ring on the flattened head
 FLIP = np.array([-1, 1, 1])
 
 
@@ -45,14 +55,42 @@ def main(data):
     assert (twins[twins] == np.arange(len(face))).all()
     face = (face + face[twins] * FLIP) / 2
     face /= np.linalg.norm(face[FOREHEAD] - face[CHIN])
+    np.savez_compressed(FOLDER / "head.npz", **with_skull(face, twins))
+
+
+def with_skull(face, face_twins):
     outline = ConvexHull(unrolled(face)).vertices
-    vertices = np.vstack([face, *(face[outline] * (wider, wider, 1) + (0, 0, back) for wider, back in RINGS)])
-    triangles = Delaunay(unrolled(vertices)).simplices
-    twins = linear_sum_assignment(cdist(vertices, vertices * FLIP, "sqeuclidean"))[1]
-    np.savez_compressed(
-        FOLDER / "head.npz", vertices=vertices, triangles=triangles, outline=outline, twins=twins
-    )
-    print(f"{len(frontal)} photos, {len(vertices)} vertices, {len(triangles)} triangles")
+    edge = face[outline] - (0, SKULL_CENTRE_Y, 0)
+    down = edge[:, 1] / np.hypot(edge[:, 0], edge[:, 1])
+    rings = [
+        np.column_stack(
+            [
+                edge[:, :2] * np.interp(down * abs(down), (-1, 0, 1), widths)[:, None] + (0, SKULL_CENTRE_Y),
+                edge[:, 2] + back * (SKULL_BACK_Z - edge[:, 2]),
+            ]
+        )
+        for back, *widths in RINGS
+    ]
+    vertices = np.vstack([face, *rings])
+    flat = np.vstack([unrolled(face), *(unrolled(face)[outline] * width for width in FLAT_WIDTHS)])
+    triangles = Delaunay(flat).simplices
+    corners = vertices[triangles]
+    normals = np.zeros_like(vertices)
+    facing = np.cross(corners[:, 2] - corners[:, 0], corners[:, 1] - corners[:, 0])
+    np.add.at(normals, triangles, facing[:, None])
+    ring_twins = [list(outline).index(twin) for twin in face_twins[outline]]
+    starts = len(face) + len(outline) * np.arange(len(RINGS))
+    return {
+        "vertices": vertices,
+        "triangles": triangles,
+        "normals": normals,
+        "outline": outline,
+        "from_edge": cdist(face, face[outline]).min(axis=1),
+        "twins": np.concatenate([face_twins, *(start + ring_twins for start in starts)]),
+        "flat_xy": 0.5 + flat / (2.02 * np.abs(flat).max(axis=0)),
+        # Under the jaw, a photo shows a collar.
+        "is_head": np.concatenate([np.ones(len(face)), np.tile(np.clip(2 - 3 * down, 0, 1), len(RINGS))]),
+    }
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 
 from headturn.core.arrays import unit
+from headturn.core.face import Box
 from headturn.models.store import SFACE, YUNET, model_path
 
 COSINE_THRESHOLD = 0.363  # from OpenCV's documentation
@@ -37,6 +38,18 @@ class Peer:
         """(name or None, nearest person, cosine) for every face. Someone must be enrolled."""
         bgr, faces = self._detect(rgb)
         return [nearest(self.names, np.array(self._embeddings), self._embed(bgr, face)) for face in faces]
+
+    def detections(self, rgb):
+        """(box, confidence) for every face."""
+        return [(Box(*face[:4].tolist()), float(face[-1])) for face in self._detect(rgb)[1]]
+
+    def faces(self, rgb, *, embedded):
+        """(box, embedding or None) for every face."""
+        bgr, faces = self._detect(rgb)
+        return [(Box(*face[:4].tolist()), self._embed(bgr, face) if embedded else None) for face in faces]
+
+    def name_of(self, embedding):
+        return nearest(self.names, np.array(self._embeddings), embedding)[0]
 
     def centre_embedding(self, rgb):
         """The unit embedding of the face nearest the centre; None if there is no face."""

@@ -39,8 +39,13 @@ def tuning_people(data: Path) -> dict[str, dict[str, list[Path]]]:
             path.name[:3]: [p for p in georgia if p.name[:3] == path.name[:3]] for path in georgia
         },
         "orl": {name: paths for name, paths in folders("orl").items() if name not in DEMO_PEOPLE},
+        "masks": dict(list(folders("masks").items())[::2]),
         "yale_b": frontal_first(list(folders("yale_b").items())[::2], r"\+000E\+00"),
     }
+
+
+def tuning_things(data: Path) -> list[Path]:
+    return photo_files(data / "not_human")[::2]
 
 
 def tuning_samples(data: Path, finder) -> dict[str, list[Sample]]:

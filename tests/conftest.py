@@ -9,7 +9,7 @@ import pytest
 from PyQt6.QtCore import QSettings
 
 from headturn.models.demo_photos import orl_photos
-from headturn.pipeline.loading import load_finder
+from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.pipeline.recogniser import Recogniser
 from scripts.fetch_test_models import CHECKOUT_CACHE, fetch_test_models
 from tests.faces import ENROLLED, name_of
@@ -51,7 +51,7 @@ def data():
 
 @pytest.fixture(scope="session")
 def finder(_models_and_session_folders):
-    return load_finder()
+    return load_finder(descriptor=load_descriptor("learned"))
 
 
 @pytest.fixture(scope="session")

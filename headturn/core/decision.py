@@ -13,9 +13,10 @@ from headturn.core.dictionary import Candidate, Match
 from headturn.core.face import Face
 from headturn.core.fitted import FOLDER
 
-CALIBRATED_TURNS_DEG = (12, 32, 52)
-# Faces smaller than the first size lose detail, and those of the second get the whole surcharge.
-SHARP_SIZE_PX, TINY_SIZE_PX = 48, 24
+CALIBRATED_TURNS_DEG = (12, 34, 60)
+# A photo of less quality is not enrolled and, if a gallery holds it already, gives no name. Nearly every
+# clear profile and masked face has more.
+LEAST_PHOTO_QUALITY = 0.3
 # A small gallery says little about its cohort, so this many more people are assumed, in the same room.
 ASSUMED_COHORT_SIZE = 6
 # The best must lead by this many deviations, and by more if the runner-up alone would have been named.
@@ -61,7 +62,7 @@ class Calibration:
     cohort_gain: float
     usual_cohorts: list[float]  # the cohort's similarity among photos from all over
     room_cohorts: list[float]  # and when everyone shares a camera and a light
-    tiny_surcharge: float
+    unreadable_gain: float  # how fast it rises when both faces are hard to read
     same_look: float  # two frames this alike show one person, even in the same light and pose
 
     @classmethod
@@ -70,15 +71,18 @@ class Calibration:
 
     def threshold(self, match: Match, face: Face, rate: float) -> float:
         """What this share of strangers, seen like this face, reach against anyone in the gallery."""
+        turn_deg = face.pose.turn_deg
         centre, usual, room = (
-            float(np.interp(face.pose.turn_deg, CALIBRATED_TURNS_DEG, values))
+            float(np.interp(turn_deg, CALIBRATED_TURNS_DEG, values))
             for values in (self.centres, self.usual_cohorts, self.room_cohorts)
         )
         trust = match.cohort_size / (match.cohort_size + ASSUMED_COHORT_SIZE)
+        room *= face.quality  # a poor face has lost what it shared with the room's good photos
         lift = self.cohort_gain * max(trust * fisher_z(match.cohort) + (1 - trust) * room - usual, 0)
-        tininess = max((SHARP_SIZE_PX - face.size_px) / (SHARP_SIZE_PX - TINY_SIZE_PX), 0)
+        photo_quality = match.candidates[0].quality if match.candidates else 1
+        lift = max(lift, self.unreadable_gain * shared_unreadability(face.quality, photo_quality))
         tail = centre + self.deviation * normal_quantile(rate / max(match.photo_count, 1))
-        return math.tanh(lift + tail + tininess * self.tiny_surcharge)
+        return math.tanh(lift + tail)
 
     def decide(self, match: Match, face: Face, false_name_rate: float) -> Decision:
         """The best candidate is named if a stranger would rarely do as well and no look-alike is close."""
@@ -87,8 +91,10 @@ class Calibration:
         best, *others = match.candidates
         threshold = self.threshold(match, face, false_name_rate)
         rival = max(others, key=lambda other: other.similarity, default=None)
-        if best.similarity < threshold:
-            reason = Reason.NOT_ALIKE
+        if best.quality < LEAST_PHOTO_QUALITY:
+            reason, threshold = Reason.NOT_ALIKE, 1
+        elif best.similarity < threshold:
+            reason = Reason.NOT_ALIKE if face.quality >= LEAST_PHOTO_QUALITY else Reason.UNREADABLE
         elif rival and self._is_close(best, rival, threshold):
             reason = Reason.RIVAL
         else:
@@ -98,6 +104,11 @@ class Calibration:
     def _is_close(self, best: Candidate, rival: Candidate, threshold: float) -> bool:
         margin = self.deviation * (LOOKALIKE_MARGIN if rival.similarity >= threshold else MARGIN)
         return fisher_z(best.similarity) - fisher_z(rival.similarity) < margin
+
+
+def shared_unreadability(quality: float, other_quality: float) -> float:
+    """Poor faces resemble one another, but a poor face is no more like a good one than any stranger is."""
+    return math.sqrt(max(1 - max(quality, other_quality), 0))
 
 
 def fisher_z(similarity: float) -> float:

@@ -28,6 +28,7 @@ class Candidate(NamedTuple):
     photo_id: int  # the photo of theirs that is most like the probe
     residual: float  # the classifier's; it ranks people, but its scale moves with the gallery
     similarity: float  # the cosine, taking each part from its nearest atom
+    quality: float = 1.0  # that photo's
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,17 +72,18 @@ class Dictionary:
             self.templates["coarse"][:, descriptor.grid.nearest(cell[:2])] @ probe / descriptor.coarse_scale
         )
         rows = self._shortlist(scores, len(self) if exact else SHORTLIST)
-        block = descriptor.block(self.templates[rows], cell)
+        shortlisted = self.templates[rows]
+        block = descriptor.block(shortlisted, cell)
         ridge = descriptor.ridge_per_atom * block.shape[0] * block.shape[1]
         residuals, error = represent(block, probe, ridge, descriptor.parts, signed=not exact)
         by_part = block.reshape(*block.shape[:2], descriptor.parts, -1)
         cosines = np.einsum("iapf,pf->iap", by_part, probe.reshape(descriptor.parts, -1))
         similarities = cosines.max(axis=1).sum(axis=1)
         order = np.lexsort((-similarities, residuals))
+        figures = np.column_stack([residuals, similarities, shortlisted["quality"]])[order].tolist()
+        photos = (self.photos[row] for row in rows[order])
         candidates = [
-            Candidate(photo.person_id, photo.name, photo.id, float(residuals[i]), float(similarities[i]))
-            for i in order
-            for photo in [self.photos[rows[i]]]
+            Candidate(p.person_id, p.name, p.id, *own) for p, own in zip(photos, figures, strict=True)
         ]
         others = scores[self._owners != self._owners[rows[order[0]]]]
         cohort = float(others.sum()) / max(len(others), 1)

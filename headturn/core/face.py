@@ -1,15 +1,14 @@
 """A face found in an image."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from headturn.core.arrays import Floats
-from headturn.core.pose import apparent_pose
-from headturn.core.rotation import Pose
+from headturn.core.rotation import FRONTAL, Pose
 from headturn.core.warp import Square
 
 LANDMARK_COUNT = 468
@@ -19,6 +18,7 @@ NOSE_TIP, MOUTH_LEFT, MOUTH_RIGHT = 1, 61, 291
 FOREHEAD, CHIN, LEFT_CHEEK, RIGHT_CHEEK = 10, 152, 234, 454
 
 REGION_MARGIN = 1.55  # the landmark network was trained on crops about this much larger than the face
+SAME_FACE_OVERLAP = 0.5  # two boxes that share this much are on one face
 
 
 class Box(NamedTuple):
@@ -47,9 +47,13 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Face:
-    landmarks: Floats  # (468, 3) in pixels; z grows away from the camera
-    presence: float  # the landmark network's logit that this is a face
+    landmarks: Floats = field(repr=False)  # (468, 3) in pixels; z grows away from the camera
+    quality: float = 1.0  # from 0 to 1: the chance that it can be recognised from a good photo of its owner
+    confidence: float = 1.0  # from 0 to 1: the chance that it is a person's face
+    pose: Pose = FRONTAL  # relative to the line of sight
     detected_xy: Floats | None = None  # the detector's own five points: a second way to align a photo
+    embedding: Floats | None = field(default=None, repr=False)  # SFace's, if it was needed for the quality
+    cues: tuple[float, ...] = ()  # what the networks said, for pipeline/faces alone
 
     @cached_property
     def box(self) -> Box:
@@ -63,23 +67,20 @@ class Face:
         return math.dist(self.landmarks[FOREHEAD], self.landmarks[CHIN])
 
     @cached_property
-    def pose(self) -> Pose:
-        """Relative to the line of sight."""
-        return apparent_pose(self.landmarks)
-
-    @cached_property
     def region(self) -> Square:
         """Where the landmark network should look to find this face again."""
-        across = self.landmarks[RIGHT_CHEEK] - self.landmarks[LEFT_CHEEK]
-        down = self.landmarks[CHIN] - self.landmarks[FOREHEAD]
-        # Both axes vote, since a turn or a nod shortens one of them to nothing.
-        angle = math.atan2(across[1] - down[0], across[0] + down[1])
-        cos, sin = math.cos(angle), math.sin(angle)
-        turn = np.array([[cos, sin], [-sin, cos]])
-        upright = turn @ self.landmarks[:, :2].T
-        low, high = upright.min(axis=1), upright.max(axis=1)
-        x, y = (low + high) / 2 @ turn
-        return Square(float(x), float(y), max(REGION_MARGIN * float((high - low).max()), 8), angle)
+        return region_of(self.landmarks)
+
+
+def region_of(landmarks: Floats) -> Square:
+    left, right, top, bottom = landmarks[[LEFT_CHEEK, RIGHT_CHEEK, FOREHEAD, CHIN], :2].tolist()
+    # Both axes vote, since a turn or a nod shortens one of them to nothing.
+    angle = math.atan2(right[1] - left[1] - bottom[0] + top[0], right[0] - left[0] + bottom[1] - top[1])
+    cos, sin = math.cos(angle), math.sin(angle)
+    upright = np.array([[cos, sin], [-sin, cos]]) @ landmarks[:, :2].T
+    (left_x, top_y), (right_x, bottom_y) = upright.min(axis=1).tolist(), upright.max(axis=1).tolist()
+    x, y, side = (left_x + right_x) / 2, (top_y + bottom_y) / 2, max(right_x - left_x, bottom_y - top_y)
+    return Square(x * cos - y * sin, x * sin + y * cos, max(REGION_MARGIN * side, 8), angle)
 
 
 def five_points(landmarks: Floats) -> Floats:

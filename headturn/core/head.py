@@ -2,37 +2,79 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from headturn.core.arrays import Floats, Image
+from headturn.core.arrays import Floats, Image, unit
+from headturn.core.face import LANDMARK_COUNT
 from headturn.core.fitted import fitted
 from headturn.core.pose import fit_rigidly, generic_face
 
-MIRROR_FROM_YAW_SINE = 0.3  # from about 17 degrees, the far cheek is too foreshortened to texture itself
+TEXTURE_PX = 288
+# The cosine at which the skull is seen. At its grazing edge, a photo shows as much background as head.
+GRAZING, WELL_SEEN = 0.4, 0.6
+INSIDE_EDGE = 0.03, 0.1  # in face heights; further inside the face than this, no view shows background
+# In face heights from the midline: how much of the far side shows face-on, and the yaw that leaves none.
+FAR_SIDE_REACH, FAR_SIDE_GONE_SINE, BLEND_WIDTH = 0.5, 0.75, 0.12
+SYMMETRIC_FROM_SINE, GENERIC_FROM_SINE = 0.15, 0.4  # the landmarks of a turned face are partly guessed
+FILL_LEVELS = 5
 
 
 @dataclass(frozen=True)
 class Head:
     vertices: Floats  # (n, 3), frontal; the first 468 are the landmarks
     texture_xy: Floats  # (n, 2), where each vertex lies in `texture`
-    texture: Image  # (height, width, channels)
+    texture: Image  # (height, width, channels): the head, flattened
 
 
-def build_head(photo: Image, landmarks: Floats) -> Head:
+def build_head(photo: Image, landmarks: Floats, texture_px: int = TEXTURE_PX) -> Head:
     """x and y come from the person's landmarks, depth from the generic head, texture from the photo."""
     generic = fitted("head")
     fit = fit_rigidly(generic_face(), landmarks)
-    own = fit.undo(landmarks)
-    rings = generic["vertices"][len(own) :].reshape(-1, len(generic["outline"]), 3)
-    rings = rings + (own - generic_face())[generic["outline"]]
-    vertices = np.vstack([own, *rings])
-    texture_xy = fit.apply(vertices)[:, :2]
-    vertices[:, 2] = generic["vertices"][:, 2]
+    own = fit.undo(landmarks) - generic_face()
+    rings = (len(generic["vertices"]) - LANDMARK_COUNT) // len(generic["outline"])
+    offsets = np.vstack([own, np.tile(own[generic["outline"]], (rings, 1))])
+    yaw_sine = -float(fit.rotation[2, 0])
+    nearness = generic["vertices"][:, 0] * np.sign(yaw_sine)
 
-    yaw_sine = -fit.rotation[2, 0]
-    if abs(yaw_sine) > MIRROR_FROM_YAW_SINE:
-        twins = generic["twins"]
-        far = generic["vertices"][:, 0] * yaw_sine < 0
-        texture_xy[far] = texture_xy[twins[far]]
-        vertices[far] = vertices[twins[far]] * (-1, 1, 1)
-    return Head(vertices.astype(np.float32), texture_xy.astype(np.float32), np.atleast_3d(photo))
+    seen = _ramp(-unit(generic["normals"]) @ fit.rotation[2], GRAZING, WELL_SEEN) * generic["is_head"]
+    seen[:LANDMARK_COUNT] = np.maximum(seen[:LANDMARK_COUNT], _ramp(generic["from_edge"], *INSIDE_EDGE))
+    reach = FAR_SIDE_REACH * max(1 - abs(yaw_sine) / FAR_SIDE_GONE_SINE, 0)
+    seen *= _ramp(nearness, -reach - BLEND_WIDTH / 2, -reach + BLEND_WIDTH / 2)
+    flat_xy = (generic["flat_xy"] * texture_px - 0.5).astype(np.float32)
+    texture = _unwrapped(
+        np.atleast_3d(photo), fit.apply(generic["vertices"] + offsets), seen, flat_xy, texture_px
+    )
+
+    near = _ramp(nearness, -BLEND_WIDTH, BLEND_WIDTH)[:, None]
+    symmetric = near * offsets + (1 - near) * offsets[generic["twins"]] * (-1, 1, 1)
+    offsets += _ramp(abs(yaw_sine), SYMMETRIC_FROM_SINE, GENERIC_FROM_SINE) * (symmetric - offsets)
+    offsets *= (1 - _ramp(abs(yaw_sine), GENERIC_FROM_SINE, 1.2)) * np.array([1, 1, 0])
+    return Head((generic["vertices"] + offsets).astype(np.float32), flat_xy, texture)
+
+
+def _unwrapped(photo: Image, placed: Floats, seen: Floats, flat_xy: Floats, size: int) -> Image:
+    """The photo on the flattened head. What it lacks comes from the other side, or else from nearby."""
+    from headturn.core.renderer import interpolate  # numba is slow to import, and only enrolment needs it
+
+    maps = interpolate(flat_xy, np.column_stack([placed[:, :2], seen]), size)
+    colours = cv2.remap(photo, maps[..., :2], None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
+    colours, weights = np.atleast_3d(colours).astype(np.float32), maps[..., 2:]
+    borrowed = np.minimum(1 - weights, weights[:, ::-1])
+    sums = weights * colours + borrowed * colours[:, ::-1]
+    return np.asarray(_filled(np.dstack([sums, weights + borrowed]), FILL_LEVELS) + 0.5, np.uint8)
+
+
+def _filled(weighted: Floats, levels: int) -> Floats:
+    """Pull-push: colours times weights, then the weights, to colours whose gaps are filled smoothly."""
+    sums, weights = weighted[..., :-1], weighted[..., -1:]
+    if not levels:
+        return np.asarray((sums + 1e-3 * sums.sum(axis=(0, 1))) / (weights + 1e-3 * weights.sum() + 1e-9))
+    half = np.asarray(cv2.pyrDown(weighted), np.float32)
+    half *= np.minimum(2, 1 / (half[..., -1:] + 1e-9))
+    coarse = np.atleast_3d(cv2.pyrUp(_filled(half, levels - 1), dstsize=weighted.shape[1::-1]))
+    return np.asarray(sums + (1 - weights) * coarse)
+
+
+def _ramp(values: Floats | float, low: float, high: float) -> Floats:
+    return np.asarray(np.clip((values - low) / (high - low), 0, 1))

@@ -24,7 +24,15 @@ class Cell(NamedTuple):
 
     @classmethod
     def nearest(cls, pose: Pose) -> "Cell":
-        return cls(*(_clamp(STEP_DEG * math.floor(angle / STEP_DEG + 0.5), LIMIT_DEG) for angle in pose))
+        """By where the face points. Up to about 60 degrees, that is the pose's own angles, rounded."""
+        rotation = pose.matrix()
+        across, down, ahead = rotation[2].tolist()
+        # Toward a profile, every pitch gives the same view but for a roll, so the level one is preferred.
+        pitch = math.degrees(math.atan2(down, max(ahead, abs(across) / 2)))
+        yaw = math.degrees(math.atan2(-across, math.hypot(down, max(ahead, 0))))
+        rest = rotation[:2] @ Pose(yaw, pitch).matrix()[0]
+        angles = yaw, pitch, math.degrees(math.atan2(rest[1], rest[0]))
+        return cls(*(_clamp(STEP_DEG * math.floor(round(a, 6) / STEP_DEG + 0.5), LIMIT_DEG) for a in angles))
 
     def turns(self) -> list[Turn]:
         """The 9 turns of this cell's block. Each has 3 rolls. At the border, the block moves inward."""

@@ -13,12 +13,6 @@ from headturn.core.rotation import Pose
 
 USUAL_FIELD_OF_VIEW_DEG = 62  # across the longer side; webcams, phones and the Kinect are all near it
 
-# The landmark network reads large turns low: views rendered at 60 degrees read about 50, and real full
-# profiles about 60. The part of a turn beyond TRUE_UP_TO_DEG is stretched to make up for most of that.
-TRUE_UP_TO_DEG = 35
-LARGEST_READING_DEG = 65
-STRETCH = 0.025
-
 
 class RigidFit(NamedTuple):
     """points = scale * rotation @ shape + shift."""
@@ -47,16 +41,6 @@ def fit_rigidly(shape: Floats, points: Floats) -> RigidFit:
 def generic_face() -> Floats:
     """The mean (468, 3) face from scripts/fit_head.py: frontal, centred, and 1 from forehead to chin."""
     return fitted("head")["vertices"][:468]
-
-
-def apparent_pose(landmarks: Floats) -> Pose:
-    """The pose relative to the line of sight: what the face looks like, wherever it is in the image."""
-    rotation = fit_rigidly(generic_face(), landmarks).rotation
-    x, y, z = rotation[:, 2]
-    excess_deg = min(math.degrees(math.atan2(math.hypot(x, y), z)), LARGEST_READING_DEG) - TRUE_UP_TO_DEG
-    if excess_deg > 0:
-        rotation = _tilt_toward(x, y, math.radians(STRETCH * excess_deg**2)) @ rotation
-    return Pose.from_matrix(rotation)
 
 
 def camera_pose(apparent: Pose, centre_xy: tuple[float, float], camera: Intrinsics) -> Pose:

@@ -36,3 +36,23 @@ class Pose(NamedTuple):
         pitch = math.atan2(rotation[2, 1], rotation[2, 2])
         roll = math.atan2(rotation[1, 0], rotation[0, 0])
         return cls(math.degrees(yaw), math.degrees(pitch), math.degrees(roll))
+
+    def facing(self) -> "Pose":
+        """The same rotation by where the face points: R = Ry(yaw) Rx(pitch) Rz(roll).
+
+        Near a profile, Biwi's pitch and roll turn about one axis, and both run wild. These stay sane.
+        """
+        rotation = self.matrix()
+        yaw = math.atan2(rotation[0, 2], rotation[2, 2])
+        pitch = math.atan2(-rotation[1, 2], math.hypot(rotation[1, 0], rotation[1, 1]))
+        roll = math.atan2(rotation[1, 0], rotation[1, 1])
+        return Pose(math.degrees(yaw), math.degrees(pitch), math.degrees(roll))
+
+
+FRONTAL = Pose(0, 0)
+
+
+def mean_pose(first: Pose, second: Pose, share: float = 0.5) -> Pose:
+    """The rotation that lies this share of the way from the first to the second."""
+    left, _, right = np.linalg.svd((1 - share) * first.matrix() + share * second.matrix())
+    return Pose.from_matrix(left @ right)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -21,7 +22,6 @@ from headturn.parallel import ordered_map
 from headturn.pipeline.enrolment.portraits import make_portrait, pick_face
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.matching import Matcher, pose_of
-from headturn.pipeline.results import FaceResult
 from headturn.sources.photo import load_photo
 
 logger = logging.getLogger(__name__)
@@ -38,6 +38,7 @@ class Described(NamedTuple):
     face: Face
     pose: Pose
     probe: Floats
+    careful_probe: Callable[[], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +60,7 @@ class Examiner:
         found.sort(key=lambda item: Cell.nearest(item[1].face.pose))  # near cells share rendered views
 
         def answer(item: tuple[Path, Described]) -> tuple[Path, Answer]:
-            path, (face, pose, probe) = item
-            decision, match = self.matcher.verdict(dictionary, probe, face)
-            return path, Answer.of(FaceResult(decision, pose, face, match))
+            return item[0], Answer.of(self.matcher.result(dictionary, *item[1]))
 
         answers = dict(ordered_map(answer, found))
         return [answers.get(shot.path, NO_FACE) for shot in probes]
@@ -81,14 +80,13 @@ class Examiner:
             return None
         return Enrolment(self.matcher.descriptor.template(portrait.rgb, portrait.face), portrait.crop)
 
-    def _describe(self, _: Path, rgb: Image) -> Described | None:
+    def _describe(self, path: Path, rgb: Image) -> Described | None:
         faces = self.finder.find(rgb)
         if not faces:
             return None
-        face = pick_face(faces, rgb, "centre")
-        return Described(
-            face, pose_of(face, rgb, None), self.matcher.descriptor.probe(rgb, face, video=False)
-        )
+        face, descriptor = pick_face(faces, rgb, "centre"), self.matcher.descriptor
+        careful_probe = cache(lambda: descriptor.probe(load_photo(path), face, careful=True))
+        return Described(face, pose_of(face, rgb, None), descriptor.probe(rgb, face), careful_probe)
 
     def _fill(
         self,

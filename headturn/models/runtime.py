@@ -1,7 +1,10 @@
 """Running a network with OpenVINO."""
 
+import io
 import os
 import sys
+import threading
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -12,6 +15,7 @@ from numpy.typing import NDArray
 
 from headturn.core.arrays import Floats
 from headturn.errors import HeadturnError
+from headturn.models.compiled_cache import read_compiled, save_compiled
 from headturn.parallel import core_count
 
 # Importing OpenVINO's model converter sends a usage event, and `import openvino` imports it if it can.
@@ -20,7 +24,7 @@ import openvino as ov  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
 import openvino.passes as passes  # noqa: E402
 
-__all__ = ["Network", "ops", "read_model", "take_images"]
+__all__ = ["Network", "ops", "read_model", "take_images", "with_outputs"]
 
 
 @cache
@@ -40,11 +44,17 @@ def read_model(path: Path) -> Any:
     return model
 
 
-def take_images(model: Any, layout: str, *, mean: float = 0, scale: float = 1) -> Any:
-    """Make a model take (1, height, width, 3) bytes, so that converting them happens outside the GIL."""
+def with_outputs(model: Any, outputs: list[Any]) -> Any:
+    return ov.Model(outputs, model.get_parameters())
+
+
+def take_images(model: Any, layout: str, *, mean: float = 0, scale: float = 1, bgr: bool = False) -> Any:
+    """Make a model take (1, height, width, 3) RGB bytes, so that converting them happens outside the GIL."""
     steps = ov.preprocess.PrePostProcessor(model)
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout(layout))
+    if bgr:
+        steps.input().preprocess().reverse_channels()
     conversion = steps.input().preprocess().convert_element_type(ov.Type.f32)
     if mean:
         conversion.mean(mean)
@@ -54,32 +64,22 @@ def take_images(model: Any, layout: str, *, mean: float = 0, scale: float = 1) -
 
 
 class Network:
-    """A compiled model that any thread may call. Each call uses one core: callers spread the work."""
+    """A model that any thread may call. Each call uses one core: callers spread the work.
 
-    def __init__(self, model: Any) -> None:
-        device = os.environ.get("HEADTURN_DEVICE", "CPU")
-        settings: dict[str, object] = {}
-        if device == "CPU":
-            settings = {
-                "INFERENCE_PRECISION_HINT": "f32",  # or newer CPUs switch to bf16
-                "NUM_STREAMS": core_count(),
-                "INFERENCE_NUM_THREADS": core_count(),
-                "ENABLE_CPU_PINNING": False,
-                "ENABLE_HYPER_THREADING": True,
-            }
-        try:
-            self._compiled = openvino_core().compile_model(model, device, settings)
-        except RuntimeError as error:
-            devices = ", ".join(openvino_core().available_devices)
-            raise HeadturnError(
-                f"OpenVINO cannot run the models on {device}; set HEADTURN_DEVICE to one of: {devices}."
-            ) from error
+    `build` makes the model from the file at `path`; `variant` tells apart those made from one file. It is
+    compiled at its first use, since most runs need only some of the networks.
+    """
+
+    def __init__(self, path: Path, build: Callable[[], Any], variant: str = "") -> None:
+        self._name, self._build = f"{path.stem}-{variant}", build
+        self._compiled: Any = None
         self._idle: SimpleQueue[Any] = SimpleQueue()
 
     def __call__(self, image: NDArray[np.uint8]) -> list[Floats]:
         try:
             request = self._idle.get_nowait()
         except Empty:
+            self._compiled = self._compiled or _compile_once(self._name, self._build)
             request = self._compiled.create_infer_request()
         batch = np.ascontiguousarray(image)[None]  # OpenVINO only borrows it, so it must outlive the run
         request.set_input_tensor(ov.Tensor(batch, shared_memory=True))
@@ -88,3 +88,45 @@ class Network:
         outputs = [tensor.data[0].copy() for tensor in request.output_tensors]
         self._idle.put(request)
         return outputs
+
+
+_compiling = threading.Lock()
+_compiled_models: dict[tuple[str, str, int], Any] = {}  # shared by every recogniser in the process
+
+
+def _compile_once(name: str, build: Callable[[], Any]) -> Any:
+    device = os.environ.get("HEADTURN_DEVICE", "CPU")
+    key = name, device, core_count()
+    with _compiling:
+        if key not in _compiled_models:
+            try:
+                _compiled_models[key] = (
+                    _compile_for_cpu(name, build)
+                    if device == "CPU"
+                    else openvino_core().compile_model(build(), device)
+                )
+            except RuntimeError as error:
+                devices = ", ".join(openvino_core().available_devices)
+                raise HeadturnError(
+                    f"OpenVINO cannot run the models on {device}; set HEADTURN_DEVICE to one of: {devices}."
+                ) from error
+        return _compiled_models[key]
+
+
+def _compile_for_cpu(name: str, build: Callable[[], Any]) -> Any:
+    core = openvino_core()
+    settings = {
+        "INFERENCE_PRECISION_HINT": "f32",  # or newer CPUs switch to bf16
+        "NUM_STREAMS": core_count(),
+        "INFERENCE_NUM_THREADS": core_count(),
+        "ENABLE_CPU_PINNING": False,
+        "ENABLE_HYPER_THREADING": True,
+    }
+    processor = [core.get_property("CPU", fact) for fact in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+    target = f"{ov.get_version()} {processor} {os.environ.get('ONEDNN_MAX_CPU_ISA')}"
+    if blob := read_compiled(name, target):
+        return core.import_model(blob, "CPU", settings)
+    compiled, exported = core.compile_model(build(), "CPU", settings), io.BytesIO()
+    compiled.export_model(exported)
+    save_compiled(name, target, exported.getvalue())
+    return compiled

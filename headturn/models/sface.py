@@ -1,6 +1,7 @@
 """SFace, the network behind the `learned` descriptor."""
 
 from pathlib import Path
+from typing import Any
 
 from headturn.core.arrays import Floats, Image
 from headturn.models.quantise import quantise
@@ -8,11 +9,15 @@ from headturn.models.runtime import Network, read_model, take_images
 
 
 class SFace:
-    def __init__(self, path: Path, *, int8: bool) -> None:
-        model = read_model(path)
-        if int8:
+    """In 8-bit integers, which is up to three times as fast as floats and recognises as well."""
+
+    def __init__(self, path: Path) -> None:
+        def build() -> Any:
+            model = read_model(path)
             quantise(model)
-        self._network = Network(take_images(model, "NCHW"))
+            return take_images(model, "NCHW")
+
+        self._network = Network(path, build)
 
     def embed(self, aligned_rgb: Image) -> Floats:
         """A 112x112 aligned face to 128 numbers. Their length grows with the face's quality."""

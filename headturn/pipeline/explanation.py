@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from headturn.core.arrays import Image
 from headturn.core.descriptors.base import Descriptor
 from headturn.core.face import Face
-from headturn.core.head import Head
 from headturn.core.lattice import Cell, Turn
 from headturn.core.warp import warp
+from headturn.pipeline.enrolment.portraits import Portrait
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +19,12 @@ class Explanation:
 
 
 def explain(
-    descriptor: Descriptor, rgb: Image, face: Face, best: Head | None, threshold: float
+    descriptor: Descriptor, rgb: Image, face: Face, best: Portrait | None, threshold: float
 ) -> Explanation:
     cell = Cell.nearest(face.pose)
     probe_rgb = warp(rgb, descriptor.alignment(face.landmarks, cell[:2]), descriptor.size)
     if best is None:
         return Explanation(probe_rgb, None, {}, threshold)
     turns = descriptor.turns_behind(cell)
-    views = dict(zip(turns, descriptor.views(best, turns), strict=True))
-    return Explanation(probe_rgb, np.asarray(best.texture), views, threshold)
+    views = dict(zip(turns, descriptor.views(best.head(), turns), strict=True))
+    return Explanation(probe_rgb, best.rgb, views, threshold)

@@ -4,16 +4,17 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from headturn.core.arrays import Image
-from headturn.core.dictionary import Dictionary
-from headturn.core.face import Face
+from headturn.core.decision import LEAST_PHOTO_QUALITY
+from headturn.core.dictionary import Dictionary, EnrolledPhoto
 from headturn.core.head import Head, build_head
-from headturn.core.pose import generic_face
+from headturn.core.warp import Square
 from headturn.errors import HeadturnError, Result, error_as_result
 from headturn.gallery.archive import export_gallery, import_gallery
 from headturn.gallery.records import Change, Counts, Person
@@ -24,7 +25,7 @@ from headturn.pipeline.enrolment.crops import read_crop
 from headturn.pipeline.enrolment.enroller import Enroller, Offered
 from headturn.pipeline.enrolment.folders import NamedPhoto
 from headturn.pipeline.enrolment.outcomes import Enrolled
-from headturn.pipeline.enrolment.portraits import Photo, Pick, Portrait, as_rgb, checked_crop, make_portrait
+from headturn.pipeline.enrolment.portraits import Photo, Pick, Portrait, as_rgb, make_portrait
 from headturn.pipeline.enrolment.review import ReviewedPhoto
 from headturn.pipeline.explanation import Explanation, explain
 from headturn.pipeline.fallback import Fallback
@@ -57,10 +58,10 @@ class Recogniser:
         with ExitStack() as opened:
             self.gallery = opened.enter_context(Gallery(Path(gallery) if gallery else None))
             self.gallery.revision()  # a damaged gallery should be reported before any download
-            self.finder = load_finder(progress)
             self.descriptor = load_descriptor(
                 "pixels" if self.settings.paper else self.settings.descriptor, progress
             )
+            self.finder = load_finder(progress, self.descriptor)
             self.fallback = Fallback.announced(self.settings, self.descriptor)
             self.matcher = Matcher(self.descriptor, self.settings)
             self._index = TemplateIndex(self.gallery, self.finder, self.descriptor)
@@ -121,6 +122,11 @@ class Recogniser:
         """Someone's photos, oldest first, each with its pose and whatever is wrong with it."""
         return self._enroller.review(name)
 
+    def unfit_photos(self) -> list[EnrolledPhoto]:
+        """Stored photos that are too poor to give a name."""
+        dictionary = self.refresh()
+        return list(compress(dictionary.photos, dictionary.templates["quality"] < LEAST_PHOTO_QUALITY))
+
     def rename(self, old: str, new: str) -> Person:
         """Change someone's name. A name that is taken is refused."""
         return self._caught_up(self.gallery.rename(old, new))
@@ -153,19 +159,15 @@ class Recogniser:
         return export_gallery(self.gallery, Path(file), _counting("Exporting", progress), force=force)
 
     def import_people(self, file: str | Path, progress: Progress | None = None) -> Counts:
-        """Add the people of an export: all of them or, if one photo will not do, none."""
-
-        def check(crop: bytes) -> None:
-            checked_crop(self.finder, crop)
-
-        counts = import_gallery(self.gallery, Path(file), check, _counting("Checking photos", progress))
+        """Add the people of an export: all of them or, if any of the file is damaged, none."""
+        counts = import_gallery(self.gallery, Path(file), progress=_counting("Checking photos", progress))
         self.refresh(progress)
         return counts
 
     def identify(self, photo: Photo) -> list[FaceResult]:
         """Every face in a photo, from left to right."""
         rgb, dictionary = as_rgb(photo), self.refresh()
-        return [self.matcher.recognise(dictionary, rgb, face) for face in self.finder.find(rgb)]
+        return self.matcher.recognise(dictionary, rgb, self.finder.find(rgb))
 
     def identify_many(
         self, photos: Iterable[Photo]
@@ -210,8 +212,9 @@ class Recogniser:
     def warm_up(self) -> None:
         """Load the gallery and compile what video needs, so that the first frame does not wait for it."""
         blank = np.zeros((200, 200, 3), np.uint8)
-        face = Face(generic_face() * 100 + 100, 0)
-        self.matcher.match(self.refresh(), self.descriptor.probe(blank, face, video=True), face)
+        self.finder.find(blank)
+        face = self.finder.at(blank, Square(100, 100, 150))
+        self.matcher.match(self.refresh(), self.descriptor.probe(blank, face), face)
 
     def head_of(self, photo_id: int) -> Head | None:
         """The 3D head of an enrolled photo; None if it has been removed."""
@@ -223,9 +226,10 @@ class Recogniser:
 
     def explain(self, rgb: Image, result: FaceResult) -> Explanation:
         """Pictures of what a face in this photo or frame was compared with."""
-        match = result.match
-        head = self.head_of(match.candidates[0].photo_id) if match.candidates else None
-        return explain(self.descriptor, rgb, result.face, head, result.decision.threshold)
+        nearest = result.decision.candidate
+        photo = self.gallery.photo(nearest.photo_id) if nearest else None
+        best = Portrait(photo.crop, *read_crop(self.finder, photo.crop)) if photo else None
+        return explain(self.descriptor, rgb, result.face, best, result.decision.threshold)
 
     def _caught_up(self, result: Result) -> Result:
         self.refresh()

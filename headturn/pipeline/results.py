@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from headturn.core.arrays import Floats
 from headturn.core.decision import Decision
 from headturn.core.depth import DepthReading
 from headturn.core.dictionary import Match
@@ -22,6 +23,7 @@ class FaceResult:
     pose: Pose  # in the camera's axes
     face: Face = field(repr=False)
     match: Match = field(repr=False)
+    probe: Floats = field(repr=False)  # the unit descriptor; in a video, pooled over the track
     track: int | None = None
     depth: DepthReading | None = None
 
@@ -77,6 +79,7 @@ class FrameResult:
     faces: list[FaceResult]
     latency_s: float  # from the frame's arrival to this result
     stage_seconds: dict[str, float] = field(repr=False)
+    live_tracks: frozenset[int] = frozenset()  # in view or hidden; a track that is absent has ended
 
     def as_json(self) -> dict[str, Any]:
         faces = [face.as_json() for face in self.faces]

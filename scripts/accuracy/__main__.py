@@ -9,13 +9,18 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
-from threadpoolctl import threadpool_limits
-
-from scripts.accuracy import ablation, classifiers, headline, presets
+from headturn.parallel import shared_workers
+from scripts.accuracy import ablation, classifiers, footage, hard_photos, headline, presets
 from scripts.accuracy.lab import Lab
 
-SECTIONS = {"headline": headline, "presets": presets, "ablation": ablation, "classifiers": classifiers}
+SECTIONS = {
+    "headline": headline,
+    "footage": footage,
+    "hard-photos": hard_photos,
+    "presets": presets,
+    "ablation": ablation,
+    "classifiers": classifiers,
+}
 
 
 def main():
@@ -25,8 +30,7 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"there is no section {unknown.pop()}; choose from {', '.join(SECTIONS)}")
-    cv2.setNumThreads(1)
-    with TemporaryDirectory() as scratch, threadpool_limits(1):
+    with TemporaryDirectory() as scratch, shared_workers():
         lab = Lab(arguments.data.resolve(), Path(scratch))
         for name in arguments.sections or SECTIONS:
             started_s = time.perf_counter()

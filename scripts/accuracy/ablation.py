@@ -36,11 +36,11 @@ def rematched(examiner, matcher_class=Matcher, descriptor=None, **forgotten):
     return replace(examiner, matcher=matcher, **forgotten)
 
 
-def with_int8_probes(examiner):
+def with_quick_looks(examiner):
     """It reuses the templates that `examiner` has made, which must be all that it needs."""
     descriptor = copy(examiner.matcher.descriptor)
-    descriptor._embed_photo = descriptor._embed_video
-    return rematched(examiner, descriptor=descriptor, described={})
+    descriptor.has_careful_look = False
+    return rematched(examiner, descriptor=descriptor)
 
 
 def as_one_part(examiner):
@@ -64,7 +64,7 @@ def step_rows(lab, name):
         with patch.object(learned, "VIEW_WEIGHT", 0):
             without_views = row(", no synthesised views", replace(default, enrolments={}))
         yield without_views
-        yield row(", int8 probes", with_int8_probes(default))
+        yield row(", one look at every photo", with_quick_looks(default))
     else:
         yield row(", the frontal block only", rematched(default, FrontalOnly))
     yield row(", nearest atom in place of RLS_CR", rematched(default, NearestAtom))

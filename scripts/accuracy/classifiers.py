@@ -19,7 +19,7 @@ TIMED_STRIDE = 10
 
 def milliseconds_a_probe(examiner, split):
     dictionary, seconds = examiner.dictionary(split.enrolled), []
-    for face, _, probe in filter(None, (examiner.described[s.path] for s in split.probes[::TIMED_STRIDE])):
+    for face, _, probe, _ in filter(None, (examiner.described[s.path] for s in split.probes[::TIMED_STRIDE])):
         examiner.matcher.verdict(dictionary, probe, face)  # renders the block, which is not being timed
         started_s = time.perf_counter()
         examiner.matcher.verdict(dictionary, probe, face)

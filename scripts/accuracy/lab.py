@@ -1,6 +1,5 @@
 """The data and the contestants that the sections share, each prepared once."""
 
-import hashlib
 from dataclasses import replace
 from functools import cache
 
@@ -24,7 +23,6 @@ PEER = "peer"
 class Lab:
     def __init__(self, data, scratch):
         self.data, self.scratch = data, scratch
-        self.finder = _remembering(load_finder())
         self.replays = {}
         self.split, self._examiner = cache(self._split), cache(self._new_examiner)
         self._peer = PeerExaminer(tightly_framed={data / "cfp", data / "pointing04"})
@@ -38,12 +36,16 @@ class Lab:
         examiner = self._examiner(name)
         return replace(examiner, matcher=Matcher(examiner.matcher.descriptor, Settings(name, **settings)))
 
+    def finder(self, name):
+        return self._examiner(name).finder
+
     def _split(self, dataset, held_out=False):
         split = read_split(dataset, self.data / dataset)
         return split.only(lambda shot: shot.path not in self._tuned_on) if held_out else split
 
     def _new_examiner(self, name):
-        return Examiner(self.finder, Matcher(load_descriptor(name), Settings(name)))
+        descriptor = load_descriptor(name)
+        return Examiner(load_finder(descriptor=descriptor), Matcher(descriptor, Settings(name)))
 
 
 class PeerExaminer:
@@ -82,17 +84,3 @@ def small_galleries(contestant, split, size, stranger_trials):
         strangers = [split.strangers[(number * each + i) % len(split.strangers)] for i in range(each)]
         outcomes += examine(contestant, gallery, [s for s in split.probes if s.person in people] + strangers)
     return outcomes
-
-
-def _remembering(finder):
-    """Make the finder search each picture only once."""
-    search, found = finder.find, {}
-
-    def find(rgb):
-        key = hashlib.sha256(rgb).digest()
-        if key not in found:
-            found[key] = search(rgb)
-        return found[key]
-
-    finder.find = find
-    return finder

@@ -39,7 +39,7 @@ def covered(lab, shots, cover):
 
     def copy(shot):
         rgb = load_photo(shot.path)
-        if faces := lab.finder.find(rgb):
+        if faces := lab.finder("learned").find(rgb):
             COVERS[cover](rgb, pick_face(faces, rgb, "centre"))
         path = lab.scratch / f"{cover}-{shot.path.stem}.bmp"
         PIL.Image.fromarray(rgb).save(path)

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -8,7 +9,7 @@ from headturn.core.face import Face
 from headturn.core.pose import generic_face
 from headturn.pipeline.settings import FALSE_NAME_RATES
 
-FACE = Face(generic_face() * 150, 20)
+FACE = Face(generic_face() * 150)
 
 
 @pytest.fixture(params=["learned", "texture", "pixels"])
@@ -42,3 +43,17 @@ def test_a_face_that_resembles_everyone_needs_more(calibration):
 def test_two_near_equals_give_no_name(calibration):
     assert calibration.decide(match_of(0.98, 0.1), FACE, 0.005).named.person_id == 0
     assert calibration.decide(match_of(0.98, 0.979), FACE, 0.005).reason is Reason.RIVAL
+
+
+def test_two_poor_faces_need_more_but_one_does_not():
+    def threshold(quality, photo_quality):
+        match = Match([Candidate(0, "Ada", 0, 0, 0.5, photo_quality)], 0.5, 100, 0, 99)
+        return Calibration.of("learned").threshold(match, replace(FACE, quality=quality), 0.005)
+
+    assert threshold(0.4, 0.4) > threshold(1, 1) + 0.1
+    assert max(threshold(0.4, 1), threshold(1, 0.4)) <= threshold(1, 1)
+
+
+def test_an_unfit_photo_names_nobody(calibration):
+    match = Match([Candidate(0, "Ada", 0, 0, 0.999, quality=0.1)], 0.5, 100, 0, 99)
+    assert calibration.decide(match, FACE, 0.03).named is None

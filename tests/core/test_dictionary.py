@@ -20,7 +20,7 @@ def dictionary(request, finder, orl):
 def probe_of(dictionary, finder, photo):
     rgb = load_photo(photo)
     face = finder.find(rgb)[0]
-    return dictionary.descriptor.probe(rgb, face, video=False), Cell.nearest(face.pose)
+    return dictionary.descriptor.probe(rgb, face), Cell.nearest(face.pose)
 
 
 def papers_residuals(block, y, ridge):

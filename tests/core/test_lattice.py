@@ -5,11 +5,23 @@ from headturn.core.lattice import Cell, Grid
 from headturn.core.rotation import Pose
 
 
-@pytest.mark.parametrize(
-    ("angle", "rounded"), [(32, 30), (33, 35), (-32, -30), (-2.4, 0), (88, 90), (140, 90), (-95, -90)]
-)
+@pytest.mark.parametrize(("angle", "rounded"), [(32, 30), (33, 35), (-32, -30), (-2.4, 0), (44, 45)])
 def test_each_angle_selects_the_nearest_cell(angle, rounded):
     assert Cell.nearest(Pose(angle, angle, angle)) == (rounded, rounded, rounded)
+
+
+@pytest.mark.parametrize(
+    ("pose", "cell"), [(Pose(88, 0), (90, 0, 0)), (Pose(-100, 0), (-90, 0, 0)), (Pose(0, 0, 140), (0, 0, 90))]
+)
+def test_the_lattice_ends_at_90_degrees(pose, cell):
+    assert Cell.nearest(pose) == cell
+
+
+def test_an_upright_profile_keeps_sane_angles_and_a_level_cell():
+    upright = Pose.from_matrix(Pose(89, 0).matrix() @ Pose(0, 0, 4).matrix())
+    assert abs(upright.pitch) > 60  # as Biwi's angles have it
+    assert upright.facing() == pytest.approx((89, 0, 4))
+    assert Cell.nearest(upright) == pytest.approx((90, 0, 0), abs=10)
 
 
 def test_a_block_surrounds_its_cell():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from headturn.core.face import CHIN, FOREHEAD, NOSE_TIP
-from headturn.core.pose import apparent_pose, camera_pose, generic_face, usual_camera
+from headturn.core.pose import camera_pose, fit_rigidly, generic_face, usual_camera
 from headturn.core.rotation import Pose
 from tests.faces import head_of, view_of
 
@@ -19,7 +19,16 @@ def test_signs_follow_biwi():
 
 @pytest.mark.parametrize(
     "pose",
-    [Pose(30, 0), Pose(-30, 0), Pose(0, 25), Pose(0, -25), Pose(0, 0, 30), Pose(-20, 15, -20), Pose(40, 0)],
+    [
+        Pose(30, 0),
+        Pose(-30, 0),
+        Pose(0, 25),
+        Pose(0, -25),
+        Pose(0, 0, 30),
+        Pose(-20, 15, -20),
+        Pose(40, 0),
+        Pose(0, -50),
+    ],
 )
 def test_the_pose_of_a_rendered_view_is_recovered(finder, orl, pose):
     found = [finder.find(view_of(head_of(finder, orl[person][0]), pose))[0].pose for person in (5, 11, 26)]
@@ -33,7 +42,7 @@ def test_a_face_at_the_edge_gets_its_true_pose(position_mm):
     # A network that sees only a crop measures depth along the line of sight.
     depth_px = (np.linalg.norm(points_mm, axis=1) - np.linalg.norm(position_mm)) * camera.focal_px / 800
     landmarks = np.column_stack([camera.project(points_mm), depth_px])
-    apparent = apparent_pose(landmarks)
+    apparent = Pose.from_matrix(fit_rigidly(generic_face(), landmarks).rotation)
     assert np.abs(np.subtract(apparent, pose)).max() > 15
     assert camera_pose(apparent, tuple(landmarks[:, :2].mean(axis=0)), camera) == pytest.approx(
         tuple(pose), abs=3

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
 from headturn.core.face import NOSE_TIP
-from headturn.core.pose import generic_face
+from headturn.core.head import build_head
+from headturn.core.pose import fit_rigidly, generic_face
 from headturn.core.renderer import BACKGROUND, render
 from headturn.core.rotation import Pose
 from headturn.sources.photo import load_photo
@@ -12,9 +14,29 @@ from tests.faces import head_of, view_of
 
 
 def test_a_head_drawn_where_it_was_found_is_the_photo(finder, orl):
-    head, photo = head_of(finder, orl[5][0]), load_photo(orl[5][0])
-    view = render(head, np.column_stack([head.texture_xy, head.vertices[:, 2]])[None], 112)[0]
-    assert np.abs(view[40:90, 25:70].astype(int) - photo[40:90, 25:70]).max() <= 1
+    photo = load_photo(orl[5][0])
+    (face,) = finder.find(photo)
+    head = build_head(photo, face.landmarks)
+    view = render(head, fit_rigidly(generic_face(), face.landmarks).apply(head.vertices)[None], 112)[0]
+    assert np.abs(view[45:90, 30:65].astype(int) - photo[45:90, 30:65]).mean() <= 4
+
+
+@pytest.mark.parametrize("yaw", [0, 30, -50])
+def test_the_photos_background_is_in_no_view(finder, orl, yaw):
+    photo = view_of(head_of(finder, orl[5][0]), Pose(yaw, 0))
+    (face,) = finder.find(photo)
+    photo[(photo == BACKGROUND).all(axis=2) & (cv2.blur(photo, (3, 3)) == BACKGROUND).all(axis=2)] = 0, 255, 0
+    head = build_head(photo, face.landmarks)
+    views = np.array([view_of(head, Pose(turn, 0)) for turn in (-80, 0, 80)], int)
+    assert (views[..., 1] - views[..., 0] > 60).mean() < 0.003
+
+
+def test_a_turned_photo_leaves_no_seam_down_the_middle(finder, orl):
+    photo = view_of(head_of(finder, orl[5][0]), Pose(40, 0))
+    (face,) = finder.find(photo)
+    lit_from_one_side = (photo * np.linspace(0.4, 1.3, photo.shape[1])[:, None]).clip(0, 255).astype(np.uint8)
+    forehead = view_of(build_head(lit_from_one_side, face.landmarks), Pose(0, 0))[110:125, 140:180, 0]
+    assert np.abs(np.diff(forehead.mean(axis=0), 2)).max() < 3
 
 
 @pytest.mark.parametrize(("yaw", "seen", "hidden"), [(90, 255, 0), (-90, 0, 255)])

@@ -87,7 +87,5 @@ def test_sface_in_f32_is_installed_found_and_gives_the_same_embeddings(downloads
     install_models([downloads / "mine.onnx"])
     assert model_path(model).name == "face_recognition_sface_2021dec.onnx"
     face = scene(orl[5][0], (112, 112), scale=1)
-    usual = SFace(compressed, int8=False).embed(face)
-    for int8, least in (False, 0.999), (True, 0.95):
-        own = SFace(model_path(model), int8=int8).embed(face)
-        assert own @ usual / np.linalg.norm(own) / np.linalg.norm(usual) > least
+    usual, own = (SFace(path).embed(face) for path in (compressed, model_path(model)))
+    assert own @ usual / np.linalg.norm(own) / np.linalg.norm(usual) > 0.95

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from headturn.core.arrays import unit
+from headturn.core.warp import Square
 from headturn.errors import HeadturnError
 from headturn.models.detectors import BlazeFace
 from headturn.models.landmarks import Landmarker
@@ -18,22 +19,20 @@ from headturn.sources.photo import load_photo
 from tests.recordings import scene
 
 
-def test_sface_in_both_precisions_agrees_with_the_file_as_published(orl):
+def test_sface_in_8_bits_agrees_with_the_file_as_published(orl):
     faces = [cv2.resize(load_photo(photos[0])[15:107], (112, 112)) for photos in orl.values()]
     published = openvino_core().compile_model(model_path(SFACE), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
     expected = unit(
         np.array([published({0: face.transpose(2, 0, 1)[None].astype("f4")})[0][0] for face in faces])
     )
-    for int8, least_cosine in ((False, 0.9999), (True, 0.97)):
-        network = SFace(model_path(SFACE), int8=int8)
-        found = unit(np.array([network.embed(face) for face in faces]))
-        assert (found * expected).sum(axis=1).min() > least_cosine
+    found = unit(np.array([SFace(model_path(SFACE)).embed(face) for face in faces]))
+    assert (found * expected).sum(axis=1).min() > 0.97
 
 
 def test_the_8_bit_network_runs_on_a_cpu_without_avx512():
     code = (
         "import numpy; from headturn.models import sface, store;"
-        "network = sface.SFace(store.model_path(store.SFACE), int8=True);"
+        "network = sface.SFace(store.model_path(store.SFACE));"
         "print(network.embed(numpy.zeros((112, 112, 3), 'u1')).shape)"
     )
     environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
@@ -48,7 +47,7 @@ def test_the_8_bit_network_runs_on_a_cpu_without_avx512():
 )
 def test_tight_close_and_distant_faces_are_found(finder, orl, with_yunet, size_wh, scale):
     if not with_yunet:
-        finder = FaceFinder(Landmarker(model_path(LANDMARKS)), BlazeFace(model_path(BLAZEFACE)), None)
+        finder = FaceFinder(Landmarker(model_path(LANDMARKS)), BlazeFace(model_path(BLAZEFACE)))
     (face,) = finder.find(scene(orl[11][0], size_wh, scale=scale))
     assert face.box.contains(size_wh[0] / 2, size_wh[1] / 2)
 
@@ -66,4 +65,4 @@ def test_one_photo_always_gives_the_same_landmarks(finder, orl):
 def test_an_unknown_device_is_refused_with_the_choices(monkeypatch):
     monkeypatch.setenv("HEADTURN_DEVICE", "ABACUS")
     with pytest.raises(HeadturnError, match=r"ABACUS.*CPU"):
-        Landmarker(model_path(LANDMARKS))
+        Landmarker(model_path(LANDMARKS)).locate(np.zeros((9, 9, 3), np.uint8), Square(4, 4, 9))

@@ -76,13 +76,12 @@ def test_export_then_import_gives_the_same_results(recogniser, orl, tmp_path):
             assert other.identify(photo)[0].as_json() == recogniser.identify(photo)[0].as_json()
 
 
-def test_an_import_with_a_faceless_crop_is_refused_whole(recogniser, tmp_path):
+def test_an_import_with_a_faceless_crop_opens_whole_and_points_to_it(recogniser, tmp_path):
     recogniser.gallery.add("Wall", [NewPhoto(jpeg(np.full((256, 256, 3), 90, np.uint8)))])
     recogniser.export_people(tmp_path / "people")
     with Recogniser(tmp_path / "elsewhere") as other:
-        with pytest.raises(HeadturnError, match="Wall"):
-            other.import_people(tmp_path / "people")
-        assert other.people() == []
+        assert other.import_people(tmp_path / "people").people == len(ENROLLED) + 1
+        assert [photo.name for photo in other.unfit_photos()] == ["Wall"]
 
 
 def test_a_new_model_rebuilds_templates_and_a_stopped_rebuild_resumes(enrolled_gallery, orl, monkeypatch):

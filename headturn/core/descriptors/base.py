@@ -14,8 +14,8 @@ from headturn.core.lattice import Cell, Grid, Turn
 from headturn.core.rotation import Pose
 from headturn.core.warp import Square, transform_points
 
-# One record for each enrolled photo, of the descriptor's `template_type`. Every kind has the field
-# `coarse`, (grid, features): the photo's atoms at the turns of the grid, to shortlist people on.
+# One record for each enrolled photo, of the descriptor's `template_type`. Every kind has the photo's
+# `quality`, and `coarse`, (grid, features): its atoms at the turns of the grid, to shortlist people on.
 Templates: TypeAlias = NDArray[np.void]
 
 
@@ -26,13 +26,15 @@ class Descriptor(ABC):
     size: int  # of the square that is described, in pixels
     parts: int
     ridge_per_atom: float  # RLS_CR's lambda grows with the block
+    pooled_spread_deg: float  # over how wide a turn a track's probes may be averaged
+    has_careful_look = False
     grid: Grid
     coarse_scale = 1  # the length of a stored coarse atom
     template_type: np.dtype[Any]
 
     @abstractmethod
-    def probe(self, rgb: Image, face: Face, *, video: bool) -> Floats:
-        """Describe a real face: (features,). Photos get more care than frames of a video."""
+    def probe(self, rgb: Image, face: Face, *, careful: bool = False) -> Floats:
+        """Describe a real face: (features,). `careful` may take several times as long."""
 
     @abstractmethod
     def template(self, rgb: Image, face: Face) -> Templates:

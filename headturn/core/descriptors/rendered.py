@@ -32,6 +32,7 @@ class Rendered(Descriptor):
 
     size = SIZE
     parts = 4
+    pooled_spread_deg = 8.0
     grid = Grid(range(-60, 61, 20), range(-40, 41, 20))
     coarse_scale = 800  # the features of a unit vector are small, and are stored as bytes
     features: int
@@ -46,6 +47,7 @@ class Rendered(Descriptor):
                 ("texture_xy", "<f4", (vertices, 2)),
                 ("texture", "u1", (TEXTURE_SIZE, TEXTURE_SIZE, 1)),
                 ("coarse", "i1", (len(self.grid), self.features)),
+                ("quality", "<f4"),
             ]
         )
         self._atoms: OrderedDict[tuple[int, Turn], Floats] = OrderedDict()
@@ -59,7 +61,7 @@ class Rendered(Descriptor):
         """As a whole, so that a part that has turned out of sight counts for little."""
         return unit(vectors)
 
-    def probe(self, rgb: Image, face: Face, *, video: bool) -> Floats:
+    def probe(self, rgb: Image, face: Face, *, careful: bool = False) -> Floats:
         turn = Cell.nearest(face.pose)[:2]
         # A black border would add the same edges to every tightly cropped face.
         aligned = _grey(warp(rgb, self.alignment(face.landmarks, turn), self.size, cv2.BORDER_REPLICATE))
@@ -74,7 +76,9 @@ class Rendered(Descriptor):
         coarse = self.normalised(self.describe(views, turns) + self.describe(mirrored, turns))
         key = int.from_bytes(hashlib.blake2b(head.texture.tobytes(), digest_size=8).digest())
         levels = np.round(coarse * self.coarse_scale).clip(-127, 127)
-        return np.array([(key, head.vertices, head.texture_xy, head.texture, levels)], self.template_type)
+        return np.array(
+            [(key, head.vertices, head.texture_xy, head.texture, levels, face.quality)], self.template_type
+        )
 
     def block(self, templates: Templates, cell: Cell) -> Floats:
         atoms = np.array([self._atoms_at(template, cell.turns()) for template in templates])
@@ -113,7 +117,7 @@ class Rendered(Descriptor):
 def grey_head(rgb: Image, face: Face) -> Head:
     to_texture = Square(*face.box.centre, TEXTURE_FACE_HEIGHTS * face.size_px).to_patch(TEXTURE_SIZE)
     return build_head(
-        _grey(warp(rgb, to_texture, TEXTURE_SIZE)), transform_points(face.landmarks, to_texture)
+        _grey(warp(rgb, to_texture, TEXTURE_SIZE)), transform_points(face.landmarks, to_texture), TEXTURE_SIZE
     )
 
 

@@ -35,5 +35,4 @@ def cut_crop(rgb: Image, face: Face, bystanders: Iterable[Face]) -> bytes:
 def read_crop(finder: FaceFinder, crop: bytes) -> tuple[Image, Face]:
     rgb = load_photo(io.BytesIO(crop))
     centre = (len(rgb) - 1) / 2
-    face = finder.settle(rgb, Square(centre, centre, len(rgb) / CROP_MARGIN), passes=2)
-    return rgb, finder.look_twice(rgb, face)
+    return rgb, finder.at(rgb, Square(centre, centre, len(rgb) / CROP_MARGIN))

@@ -96,7 +96,7 @@ class Enroller:
         return self._look(Portrait(crop, *checked_crop(self._finder, crop)))
 
     def _look(self, portrait: Portrait) -> Look:
-        return Look(self._descriptor.probe(portrait.rgb, portrait.face, video=False), portrait.face)
+        return Look(self._descriptor.probe(portrait.rgb, portrait.face), portrait.face)
 
     def _prepare(self, pick: Pick, offered: Offered) -> _Prepared:
         name, photo = offered

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from headturn.core.arrays import Image
+from headturn.core.decision import LEAST_PHOTO_QUALITY
 from headturn.core.face import Face
 from headturn.core.head import Head, build_head
 from headturn.core.warp import warp
@@ -19,8 +20,8 @@ from headturn.sources.photo import checked_rgb, load_photo
 Photo: TypeAlias = str | Path | Image
 Pick: TypeAlias = Literal["largest", "centre"] | int | Face | None  # a number counts from 1, left to right
 
-SMALLEST_FACE_PX = 40
-LEAST_PRESENCE = -3.0
+SMALLEST_PORTRAIT_PX = 40
+LEAST_CONFIDENCE = 0.8  # more than a box needs, since a mistake here lasts
 GOOD_FACE_PX, GOOD_TURN_DEG, GOOD_BRIGHTNESS = 80, 18, (50, 225)
 
 
@@ -52,20 +53,26 @@ def as_rgb(photo: Photo) -> Image:
 def make_portrait(finder: FaceFinder, rgb: Image, pick: Pick) -> Portrait:
     faces = finder.find(rgb)
     face = pick_face(faces, rgb, pick)
-    if face.size_px < SMALLEST_FACE_PX:
+    if face.size_px < SMALLEST_PORTRAIT_PX:
         raise HeadturnError(
             f"The face is only {face.size_px:.0f} pixels tall; "
-            f"use a photo in which it is at least {SMALLEST_FACE_PX}."
+            f"use a photo in which it is at least {SMALLEST_PORTRAIT_PX}."
         )
     crop = cut_crop(rgb, face, [other for other in faces if not overlaps_any(other.box, [face])])
+    if face.confidence < LEAST_CONFIDENCE:
+        raise HeadturnError(
+            "That may not be a person's face, or too little of it shows; use a clear photo from the front."
+        )
     return Portrait(crop, *checked_crop(finder, crop))
 
 
 def checked_crop(finder: FaceFinder, crop: bytes) -> tuple[Image, Face]:
     rgb, face = read_crop(finder, crop)
-    # Unreadable faces resemble one another, so enrolling one would invite wrong names.
-    if face.presence < LEAST_PRESENCE:
-        raise HeadturnError("The face is not clear enough; use a sharp photo that shows it from the front.")
+    if face.quality < LEAST_PHOTO_QUALITY:
+        raise HeadturnError(
+            "The face is too blurred, dark or hidden to tell from strangers' faces; "
+            "use a sharp, well-lit photo that shows it from the front."
+        )
     return rgb, face
 
 

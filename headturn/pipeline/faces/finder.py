@@ -1,102 +1,135 @@
-"""Finding faces: detectors propose regions, and the landmark network confirms and refines them."""
+"""Finding faces: a detector proposes regions, and each is measured and rated."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from headturn.core.arrays import Image
-from headturn.core.face import Box, Face
+from headturn.core.arrays import Floats, Image
+from headturn.core.face import SAME_FACE_OVERLAP, Box, Face
 from headturn.core.warp import Square
-from headturn.models.detectors import BlazeFace, Detection, YuNet
+from headturn.models.detectors import Detection, Detector
 from headturn.models.landmarks import Landmarker
+from headturn.parallel import ordered_map
+from headturn.pipeline.faces.measuring import FaceMeasurer
+from headturn.pipeline.faces.quality import (
+    LIKELY_FACE,
+    POSSIBLE_FACE,
+    SURE_FACE,
+    is_plain,
+    rated,
+    uprightness,
+)
+from headturn.pipeline.faces.tiles import QUARTER_TURN, Tile, portrait_tiles, tiles_of
 
-Search = Callable[[], list[Detection]]
+Embed = Callable[[Image, Face, bool], Floats]
 
-SAME_FACE_OVERLAP = 0.5
-SURE_PRESENCE = 5.0  # above it, another starting region will not find the face any better
-LONE_FACE_SLACK = 6.0  # a photo with no sure face most likely shows a difficult one
-MOST_ATTEMPTS = 3
 SMALLEST_FACE_PX = 14
+MOST_FACES = 1000
+SURE_DETECTION = 0.7  # a weaker one gets the detector's cheap second look before the landmarks
+LEAST_DETECTION = 0.4
+RETRIED_FROM_PX = 40  # another start seldom helps a smaller face, and a crowd has hundreds
+OTHER_WAYS_LONGEST_PX = 480  # enough to tell which way up a picture is, at a few tiles a try
+OTHER_WAY_LEAD = 5.0  # in `uprightness`: profiles and blurred faces look much the same any way up
+TWO_LOOKS_FROM_DEG = 25  # the landmarks of a turned face are less sure
 
 
 class FaceFinder:
-    def __init__(self, landmarker: Landmarker, blazeface: BlazeFace, yunet: YuNet | None) -> None:
-        self._landmarker, self._blazeface, self._yunet = landmarker, blazeface, yunet
+    """embed: SFace on an aligned face. Without it, faces are rated by the other two networks alone."""
+
+    def __init__(self, landmarker: Landmarker, detector: Detector, embed: Embed | None = None) -> None:
+        self.measurer = FaceMeasurer(landmarker, detector)
+        self.detector, self._embed = detector, embed
 
     def find(self, rgb: Image) -> list[Face]:
-        """Every face in a photo, from left to right."""
-        detections = [found for search in self.searches(rgb, longest_side=1280) for found in search()]
-        faces = self.confirm(rgb, detections) or self.confirm(rgb, detections, slack=LONE_FACE_SLACK)[:1]
-        faces = [self.look_twice(rgb, face, detections) for face in faces]
-        return sorted(faces, key=lambda face: face.box.centre)
+        """Every face in a photo, from left to right, whichever way up it is."""
 
-    def look_twice(self, rgb: Image, face: Face, detections: Iterable[Detection] = ()) -> Face:
-        """Add what the mirror image and the detector say. It matters most on profiles."""
-        twin = Face(*self._landmarker.locate(rgb, face.region, mirrored=True))
-        if twin.presence > face.presence + SURE_PRESENCE:
-            face = twin
-        elif twin.presence > face.presence - SURE_PRESENCE:
-            face = Face((face.landmarks + twin.landmarks) / 2, (face.presence + twin.presence) / 2)
-        near = [d for d in detections if d.five_xy is not None and overlaps_any(d.box, [face])]
-        surest = max(near, key=lambda found: found.confidence, default=None)
-        return replace(face, detected_xy=surest.five_xy if surest else None)
+        tiles = self.tiles(rgb)
+        faces = self.search(rgb, tiles)
+        if not any(map(is_plain, faces)):
+            if quarter_turns := self.other_way_up(rgb, faces):
+                faces = self.search(rgb, [tile.turned(quarter_turns) for tile in tiles])
+            elif len(faces) < 2:  # most likely a portrait of a difficult face
+                faces += self.search(rgb, portrait_tiles(self.detector, *rgb.shape[:2]))
+        finished = ordered_map(partial(self._finish, rgb), faces)
+        likely = [face for face in finished if face.confidence >= LIKELY_FACE]
+        return sorted(_distinct(likely, lambda face: face.quality), key=lambda face: face.box.centre)
 
-    def searches(self, rgb: Image, longest_side: int, *, thorough: bool = True) -> list[Search]:
-        """Detector runs that cover every size of face between them. The first is for the usual sizes.
+    def at(self, rgb: Image, region: Square) -> Face:
+        """Whatever is in a known region, looked at with full care."""
+        return self.assess(rgb, self.measurer.look_twice(rgb, self.measurer.measure(rgb, region)))
 
-        Without `thorough`, runs that only give a second chance at the same sizes are left out.
-        """
-        side = max(rgb.shape[:2])
-        close_up = partial(self._blazeface.detect, rgb, margin=0.5)
-        if self._yunet is None:
-            tiles = [partial(self._blazeface.detect_in_tiles, rgb)] if side > 400 else []
-            return [partial(self._blazeface.detect, rgb), close_up, *tiles]
-        sides = [size for size in (320, 640, 1280) if size <= longest_side and size < max(1.6 * side, 321)]
-        return [
-            *(partial(self._yunet.detect, rgb, size) for size in sides[0 if thorough else -1 :]),
-            close_up,
+    def assess(self, rgb: Image, face: Face, *, mirrored: bool = False) -> Face:
+        """The face with its embedding, and rated again in the light of it."""
+        if self._embed is None:
+            return face
+        return rated(replace(face, embedding=self._embed(rgb, face, mirrored)), self.detector.name)
+
+    def tiles(self, rgb: Image) -> list[Tile]:
+        return tiles_of(self.detector, *rgb.shape[:2])
+
+    def search(self, rgb: Image, tiles: Sequence[Tile], known: Sequence[Face] = ()) -> list[Face]:
+        """What may be faces in these tiles, leaving out those already `known`."""
+        detections = [
+            found for some in ordered_map(lambda t: t.detect(self.detector, rgb), tiles) for found in some
         ]
-
-    def confirm(
-        self, rgb: Image, detections: Iterable[Detection], known: Sequence[Face] = (), slack: float = 0
-    ) -> list[Face]:
-        """The faces among the detections, leaving out those already `known`."""
-        groups: list[list[Detection]] = []
-        for detection in sorted(detections, key=lambda found: -found.confidence):
-            if any(face.box.overlap(detection.box) > SAME_FACE_OVERLAP for face in known):
+        groups: list[list[Detection]] = []  # the detections of each face, surest first
+        for found in sorted(detections, key=lambda found: -found.confidence):
+            if found.confidence < LEAST_DETECTION or overlaps_any(found.box, known):
                 continue
-            group = next((g for g in groups if g[0].box.overlap(detection.box) > SAME_FACE_OVERLAP), None)
-            if group is None:
-                groups.append([detection])
-            else:
-                group.append(detection)
-        faces: list[Face] = []
-        for group in groups:
-            face = self._best_of(rgb, group, slack)
-            if face and not overlaps_any(face.box, [*known, *faces]):
-                faces.append(face)
-        return faces
+            if group := next((group for group in groups if overlaps_any(found.box, group[:1])), None):
+                group.append(found)
+            elif len(groups) < MOST_FACES:
+                groups.append([found])
+        measured = filter(None, ordered_map(lambda group: self._confirm(rgb, group), groups))
+        return _distinct((face for face in measured if not overlaps_any(face.box, known)), uprightness)
 
-    def settle(self, rgb: Image, region: Square, passes: int) -> Face:
-        """Landmarks from a rough region. Each pass crops around the last one's result."""
-        face = Face(*self._landmarker.locate(rgb, region))
-        return face if passes == 1 else self.settle(rgb, face.region, passes - 1)
+    def other_way_up(self, rgb: Image, faces: Sequence[Face], tried: Iterable[int] = (1, 3, 2)) -> int | None:
+        """The quarter turns at which the picture shows a much better face than `faces`, if any."""
+        tiles = tiles_of(self.detector, rgb.shape[0], rgb.shape[1], OTHER_WAYS_LONGEST_PX)
+        best, least = None, max(map(uprightness, faces), default=0) + OTHER_WAY_LEAD
+        for quarter_turns in tried:
+            for face in self.search(rgb, [tile.turned(quarter_turns) for tile in tiles]):
+                if uprightness(face) > least:
+                    best, least = quarter_turns, uprightness(face)
+        return best
 
-    def _best_of(self, rgb: Image, group: list[Detection], slack: float) -> Face | None:
-        # Full profiles get a low presence and a sure detection; clutter rarely gets either.
-        least_presence = 20 * (0.6 - group[0].confidence) - slack
-        best = None
-        for detection in group[:MOST_ATTEMPTS]:
-            face = self.settle(rgb, detection.region, passes=1)
-            if face.presence < least_presence - 8:
-                continue
-            face = self.settle(rgb, face.region, passes=2)
-            if face.presence > least_presence and face.box.overlap(detection.box) > SAME_FACE_OVERLAP:
-                best, least_presence = face, face.presence
-                if face.presence > SURE_PRESENCE:
-                    break
-        return best if best and best.size_px >= SMALLEST_FACE_PX else None
+    def _finish(self, rgb: Image, face: Face) -> Face:
+        if face.size_px < RETRIED_FROM_PX or (is_plain(face) and face.pose.turn_deg < TWO_LOOKS_FROM_DEG):
+            return self.assess(rgb, face)
+        both = self.assess(rgb, self.measurer.look_twice(rgb, face))
+        return (
+            both if both.quality > SURE_FACE else max(both, self.assess(rgb, face), key=lambda f: f.quality)
+        )
+
+    def _confirm(self, rgb: Image, group: list[Detection]) -> Face | None:
+        first, best = group[0], None
+        if first.confidence < SURE_DETECTION and not self.measurer.inspect(rgb, first.region):
+            return None
+        # A profile's roll is hard to tell from five points, so a level start is tried too.
+        level = first._replace(angle=round(first.angle / QUARTER_TURN) * QUARTER_TURN)
+        for proposal in [first, *group[1:2], level]:
+            face = self.measurer.measure(rgb, proposal.region, proposal)
+            if may_be_face(face, rgb) and (best is None or uprightness(face) > uprightness(best)):
+                best = face
+            if best and (best.confidence > SURE_FACE or best.size_px < RETRIED_FROM_PX):
+                break
+        return best
 
 
-def overlaps_any(box: Box, faces: Iterable[Face], share: float = SAME_FACE_OVERLAP) -> bool:
-    return any(box.overlap(face.box) > share for face in faces)
+def _distinct(faces: Iterable[Face], merit: Callable[[Face], float]) -> list[Face]:
+    """The best of those that are on one face."""
+    kept: list[Face] = []
+    for face in sorted(faces, key=merit, reverse=True):
+        if not overlaps_any(face.box, kept):
+            kept.append(face)
+    return kept
+
+
+def may_be_face(face: Face, rgb: Image) -> bool:
+    height, width = rgb.shape[:2]
+    in_view = Box(0, 0, width, height).contains(*face.box.centre)
+    return in_view and face.confidence >= POSSIBLE_FACE and face.size_px >= SMALLEST_FACE_PX
+
+
+def overlaps_any(box: Box, others: Iterable[Face | Detection], share: float = SAME_FACE_OVERLAP) -> bool:
+    return any(box.overlap(other.box) > share for other in others)

@@ -1,50 +1,111 @@
-"""Watching the whole picture: for cuts, and now and then for faces that enter it."""
+"""When to search which part of the picture: only where something may have appeared, at a steady cost."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from headturn.core.arrays import Floats, Image
-from headturn.models.detectors import Detection
-from headturn.pipeline.faces.finder import FaceFinder
-from headturn.sources.frame import Frame
+from headturn.core.arrays import Image
+from headturn.core.warp import Square
+from headturn.pipeline.faces.tiles import Tile
 
-PERIOD_S, FAST_PERIOD_S = 0.4, 1.0
-LONGEST_SEARCH_SIDE = 640
-SCENE_CHANGE_LEVELS = 18
+SAMPLE_STEP_PX = 8  # a face of 20 pixels covers six samples
+CHANGED_LEVELS = 16  # above a webcam's noise
+LEAST_CHANGED_SAMPLES, LEAST_CHANGED_SHARE = 3, 0.003
+CUT_LEVELS = 18  # the mean change from one frame to the next; movement within a shot seldom gives half of it
 
 
-class Spotted(NamedTuple):
-    detections: list[Detection]
-    scene_changed: bool
+@dataclass(frozen=True)
+class Effort:
+    shortest_period_s: float  # between two searches of one tile
+    tiles_a_second: float  # a tile takes about a millisecond
+    longest_period_s: (
+        float  # whatever that costs; a tile in which nothing changes waits STILL_PERIODS of them
+    )
+
+
+USUAL_EFFORT, FAST_EFFORT = Effort(0.13, 75, 0.9), Effort(0.6, 15, 2.0)
+STILL_PERIODS = 4
+
+
+@dataclass(eq=False)
+class _Watched:
+    tile: Tile
+    samples: tuple[slice, slice]
+    seen: Image | None = None  # the samples when it was last searched
+    searched_s: float = -np.inf
+    checked_s: float = -np.inf
 
 
 class DetectionScheduler:
-    """It goes by the frames alone, so it can run ahead of the tracker."""
+    """It goes by the frames and their times alone, so every run searches the same tiles."""
 
-    def __init__(self, finder: FaceFinder, *, fast: bool) -> None:
-        self._finder = finder
-        self._period_s = FAST_PERIOD_S if fast else PERIOD_S
-        self._last_slot = 0
-        self._thumbnail: Floats | None = None
+    def __init__(self, tiles: Sequence[Tile], effort: Effort) -> None:
+        self._watched = [_Watched(tile, _samples_in(tile.region)) for tile in tiles]
+        self._effort = effort
+        self._rate = max(effort.tiles_a_second, len(tiles) / effort.longest_period_s)
+        self._samples: Image | None = None
+        self._time_s = self._credit = 0.0
 
-    def spot(self, frame: Frame) -> Spotted:
-        scene_changed = self._scene_changed(frame.rgb)
-        return Spotted(self._search(frame), scene_changed)
-
-    def _search(self, frame: Frame) -> list[Detection]:
-        """The searches for small and for large faces take turns, so that no frame pays for both."""
-        searches = self._finder.searches(frame.rgb, LONGEST_SEARCH_SIDE, thorough=False)
-        slot = int(frame.time_s / self._period_s * len(searches))
-        due = range(max(self._last_slot, slot - len(searches)) + 1, slot + 1)
-        self._last_slot = slot
-        return [found for turn in due for found in searches[turn % len(searches)]()]
-
-    def _scene_changed(self, rgb: Image) -> bool:
-        before = self._thumbnail
-        self._thumbnail = np.asarray(cv2.resize(rgb, (24, 18), interpolation=cv2.INTER_NEAREST), np.float32)
-        return (
+    def advance(self, rgb: Image, time_s: float) -> bool:
+        """Take in the next frame. True if it begins another shot."""
+        before, self._samples = self._samples, rgb[::SAMPLE_STEP_PX, ::SAMPLE_STEP_PX, 1].copy()
+        is_cut = (
             before is None
-            or cv2.norm(before, self._thumbnail, cv2.NORM_L1) > SCENE_CHANGE_LEVELS * before.size
+            or time_s < self._time_s
+            or cv2.norm(before, self._samples, cv2.NORM_L1) > CUT_LEVELS * before.size
         )
+        self._credit = min(self._credit, 1) + self._rate * max(time_s - self._time_s, 0)
+        self._time_s = time_s
+        if is_cut:
+            self.search_everywhere()
+        return is_cut
+
+    def search_everywhere(self) -> None:
+        self._credit = len(self._watched)
+        for watched in self._watched:
+            watched.searched_s = watched.checked_s = -np.inf
+
+    def search_near(self, region: Square) -> None:
+        """At once, since a face was lost there."""
+        for watched in self._watched:
+            x, y, side, _ = watched.tile.region
+            if (
+                region.side < 2 * side < 30 * region.side
+                and max(abs(x - region.x), abs(y - region.y)) < side / 2
+            ):
+                watched.searched_s = watched.checked_s = -np.inf
+                self._credit += 1
+
+    def due(self, followed: Sequence[Square]) -> list[Tile]:
+        """The tiles that have waited longest, of those that have changed outside the `followed` faces."""
+        assert self._samples is not None
+        tiles, now_s = [], self._time_s
+        for watched in sorted(self._watched, key=lambda watched: watched.checked_s):
+            if self._credit < 1 or now_s - watched.checked_s < self._effort.shortest_period_s:
+                break
+            watched.checked_s = now_s
+            is_overdue = now_s - watched.searched_s > STILL_PERIODS * self._effort.longest_period_s
+            if is_overdue or self._has_changed(watched, followed):
+                watched.seen, watched.searched_s = self._samples, now_s
+                self._credit -= 1
+                tiles.append(watched.tile)
+        return tiles
+
+    def _has_changed(self, watched: _Watched, followed: Sequence[Square]) -> bool:
+        assert self._samples is not None
+        assert watched.seen is not None
+        changed = cv2.absdiff(watched.seen, self._samples) > CHANGED_LEVELS
+        for region in followed:
+            changed[_samples_in(region)] = False
+        own = changed[watched.samples]
+        return bool(np.count_nonzero(own) >= max(LEAST_CHANGED_SAMPLES, LEAST_CHANGED_SHARE * own.size))
+
+
+def _samples_in(region: Square) -> tuple[slice, slice]:
+    rows, columns = (
+        slice(*(max(round((centre + way * region.side / 2) / SAMPLE_STEP_PX), 0) for way in (-1, 1)))
+        for centre in (region.y, region.x)
+    )
+    return rows, columns

@@ -1,10 +1,10 @@
-"""Choosing which tracks need describing again, when describing every face of every frame is too slow."""
+"""Choosing which faces need describing again, when describing every face of every frame is too slow."""
 
 import math
 from typing import NamedTuple
 
-from headturn.pipeline.tracks.evidence import AGREEING_FRAMES
-from headturn.pipeline.tracks.tracker import Track
+from headturn.pipeline.tracks.evidence import POOLED_FRAMES
+from headturn.pipeline.tracks.tracklets import Tracklet
 
 TURN_DEG = 15
 LONGEST_GAP_S = 0.4
@@ -12,32 +12,33 @@ DRIFT_CORRELATION = 0.75
 
 
 class _Described(NamedTuple):
-    track: Track
+    tracklet: Tracklet
     time_s: float
-    steady_frames: int
+    times: int
 
 
 class Skipper:
     def __init__(self) -> None:
         self._last: dict[int, _Described] = {}
 
-    def due(self, tracks: list[Track], time_s: float, *, may_skip: bool) -> list[Track]:
+    def due(self, tracklets: list[Tracklet], time_s: float, *, may_skip: bool) -> list[Tracklet]:
         """Those that are new, have turned, look different or have waited long; without `may_skip`, all."""
         before, self._last = self._last, {}
         due = []
-        for track in tracks:
-            last = before.get(track.id) if track.steady else None
-            if last is None or not may_skip or _is_stale(last, track, time_s):
-                last = _Described(track, time_s, last.steady_frames + 1 if last else 1)
-                due.append(track)
-            self._last[track.id] = last
+        for tracklet in tracklets:
+            last = before.get(tracklet.id)
+            if last is None or not may_skip or _is_stale(last, tracklet, time_s):
+                last = _Described(tracklet, time_s, last.times + 1 if last else 1)
+                due.append(tracklet)
+            self._last[tracklet.id] = last
         return due
 
 
-def _is_stale(last: _Described, track: Track, time_s: float) -> bool:
+def _is_stale(last: _Described, tracklet: Tracklet, time_s: float) -> bool:
     return (
-        last.steady_frames < AGREEING_FRAMES
+        last.times < POOLED_FRAMES
+        or not tracklet.steady
         or time_s - last.time_s > LONGEST_GAP_S
-        or math.dist(last.track.face.pose[:2], track.face.pose[:2]) > TURN_DEG
-        or float(track.patch @ last.track.patch) < DRIFT_CORRELATION
+        or math.dist(last.tracklet.face.pose[:2], tracklet.face.pose[:2]) > TURN_DEG
+        or float(tracklet.patch @ last.tracklet.patch) < DRIFT_CORRELATION
     )

@@ -1,143 +1,152 @@
-"""Following faces from frame to frame by their landmarks. Who they are plays no part in it."""
+"""Tracks: one person each, from first sight to last.
 
-import math
-from dataclasses import dataclass, replace
+Faces are matched to tracks one to one, by position and appearance, as in BoT-SORT. As in ByteTrack, a
+doubtful face may continue a track but never starts one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from itertools import count
+from typing import NamedTuple
 
-import cv2
+import lap
 import numpy as np
 
-from headturn.core.arrays import Floats, Image, unit
+from headturn.core.arrays import Floats
 from headturn.core.face import Face
-from headturn.core.warp import Square, inverse, warp
-from headturn.models.detectors import Detection
-from headturn.pipeline.faces.finder import SMALLEST_FACE_PX, SURE_PRESENCE, FaceFinder, overlaps_any
-from headturn.pipeline.tracks.scheduler import LONGEST_SEARCH_SIDE, Spotted
+from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE
+from headturn.pipeline.tracks.motion import Motion
+from headturn.pipeline.tracks.pooling import Pool
 
-LOST_FOR_S = 2.0  # how long a track may go without landmarks, and still be the same track
-PATCH_PX, PATCH_SLACK_PX = 24, 6
-STEADY_CORRELATION = 0.9
-REST_CORRELATION, LONGEST_REST_S = 0.95, 0.2
-RECOGNISABLE_CORRELATION = 0.4
-SETTLED_SHIFT = 0.06  # of the region's side; after a larger move, the landmarks get another pass
+_FORBIDDEN = 1e3
 
 
-@dataclass(frozen=True, eq=False)
-class Track:
-    """One face in one frame."""
+@dataclass(frozen=True)
+class TrackRules:
+    same_look: float  # two probes this alike show one person; from scripts/calibrate.py
+    pooled_spread_deg: float  # the descriptor's
+    # The share of `same_look` that a readable face needs to join a track. The less its picture has changed,
+    # the less its descriptor has to prove.
+    steady_share: float = 0.45
+    followed_share: float = 0.75
+    refound_share: float = 0.8
+    readable_quality: float = 0.5  # a followed face below it needs less in proportion
+    sure_confidence: float = 0.9  # such a face is shown at once...
+    confirming_frames: int = 3  # ...and a likely one after this many frames on end
+    doubtful_for_s: float = 1.5  # a hand or a glance upward seldom lasts longer
+    hidden_for_s: float = 2.0  # nor does someone passing in front
+    reach: float = 1.0  # in face heights from where a track should be...
+    reach_a_second: float = 2.0  # ...growing while it is hidden
 
-    id: int
+
+class State(Enum):
+    TENTATIVE = auto()
+    CONFIRMED = auto()
+    HIDDEN = auto()
+    ENDED = auto()
+
+
+class Observation(NamedTuple):
+    """A face in the newest frame."""
+
     face: Face
-    patch: Floats  # a small picture of the face, of mean 0 and length 1
-    steady: bool  # it is nearly the picture that the previous frame had
-    found_s: float  # when its landmarks were last found, rather than carried along
-    found_patch: Floats
+    probe: Floats
+    tracklet: int
+    steady: bool  # its picture is nearly that of its tracklet in the frame before
+    is_fresh: bool = True  # False if the probe is an earlier frame's
+
+
+@dataclass(eq=False)
+class Track:
+    motion: Motion
+    pool: Pool
+    latest: Observation = field(repr=False)
+    seen_s: float
+    likely_s: float  # when it was last plainly a face
+    state: State = State.TENTATIVE
+    id: int = 0  # given when it is confirmed, so that the numbers which users see have no gaps
+    likely_frames: int = 0
+    unbroken: bool = False  # the latest face carries on from the frame before, beyond doubt
 
 
 class Tracker:
-    def __init__(self, finder: FaceFinder) -> None:
-        self._finder = finder
+    def __init__(self, rules: TrackRules) -> None:
+        self._rules = rules
         self._ids = count(1)
         self._tracks: list[Track] = []
-        self._lost: list[Track] = []
 
-    def alive(self) -> set[int]:
+    def live(self) -> frozenset[int]:
         """The tracks that are in view, or may yet come back."""
-        return {track.id for track in self._tracks + self._lost}
+        return frozenset(track.id for track in self._tracks if track.id)
 
-    def step(self, rgb: Image, time_s: float, spotted: Spotted, *, may_rest: bool) -> list[Track]:
-        """The faces in the next frame, oldest track first.
+    def step(
+        self, observations: Sequence[Observation], time_s: float, *, is_cut: bool = False
+    ) -> list[Track]:
+        """The confirmed tracks that are in this frame, oldest first."""
+        rules = self._rules
+        if is_cut:
+            carrying_on = {seen.tracklet for seen in observations if seen.steady}
+            self._tracks = [track for track in self._tracks if track.latest.tracklet in carrying_on]
+        owners = self._associate(observations, time_s)
+        for track in self._tracks:
+            if track not in owners:
+                may_return = track.id and 0 <= time_s - track.seen_s < rules.hidden_for_s
+                track.state = State.HIDDEN if may_return else State.ENDED
+        for seen, owner in zip(observations, owners, strict=True):
+            if owner is None and seen.face.confidence >= LIKELY_FACE:
+                owner = Track(Motion(seen.face, time_s), Pool(rules.pooled_spread_deg), seen, time_s, time_s)
+                self._tracks.append(owner)
+            if owner:
+                self._update(owner, seen, time_s)
+        self._tracks = [track for track in self._tracks if track.state is not State.ENDED]
+        return sorted((t for t in self._tracks if t.state is State.CONFIRMED), key=lambda track: track.id)
 
-        With `may_rest`, a face whose picture has hardly changed keeps its landmarks.
-        """
-        followed: list[Track] = []
-        needs_search = spotted.scene_changed
-        for before in self._tracks:
-            track = (may_rest and _at_rest(rgb, before, time_s)) or self._follow(rgb, before, time_s)
-            if track and not overlaps_any(track.face.box, [other.face for other in followed], share=0.7):
-                followed.append(track)
-                needs_search |= not track.steady and track.face.presence < SURE_PRESENCE
-            else:
-                self._lost.append(before)
-                needs_search = True
-        self._tracks = followed
-        self._lost = [track for track in self._lost if time_s - track.found_s < LOST_FOR_S]
-        for face in self._new_faces(rgb, spotted.detections, needs_search):
-            self._adopt(rgb, face, time_s)
-        self._tracks.sort(key=lambda track: track.id)
-        return list(self._tracks)
+    def _associate(self, observations: Sequence[Observation], time_s: float) -> list[Track | None]:
+        if not (observations and self._tracks):
+            return [None] * len(observations)
+        costs = np.array(
+            [[self._cost(track, seen, time_s) for track in self._tracks] for seen in observations]
+        )
+        columns = lap.lapjv(costs, extend_cost=True, cost_limit=_FORBIDDEN / 2)[1]
+        return [self._tracks[column] if column >= 0 else None for column in columns]
 
-    def _follow(self, rgb: Image, track: Track, time_s: float) -> Track | None:
-        region = track.face.region
-        for _ in range(3):
-            face = self._finder.settle(rgb, region, passes=1)
-            shift, region = math.dist(region[:3], face.region[:3]) / region.side, face.region
-            if shift < SETTLED_SHIFT or face.presence < -SURE_PRESENCE:
-                break
-        height, width = rgb.shape[:2]
+    def _cost(self, track: Track, seen: Observation, time_s: float) -> float:
+        rules, face = self._rules, seen.face
+        is_followed = seen.tracklet == track.latest.tracklet and track.state is not State.HIDDEN
+        if face.confidence < LIKELY_FACE:
+            is_recent = track.id and time_s - track.likely_s < rules.doubtful_for_s
+            if not (is_followed and is_recent and face.confidence >= POSSIBLE_FACE):
+                return _FORBIDDEN
+        distance = 0 if is_followed else track.motion.distance(face, time_s)
+        if distance > rules.reach + rules.reach_a_second * (time_s - track.seen_s):
+            return _FORBIDDEN
+        likeness = float(track.pool.probe @ seen.probe)
+        readable = min(min(face.quality, track.pool.quality) / rules.readable_quality, 1)
+        if is_followed:
+            share = readable * (rules.steady_share if seen.steady else rules.followed_share)
+            # The newest probe knows the pose best, but only the pool notices a slow slide to another face.
+            newest = float(track.latest.probe @ seen.probe)
+            fits = max(likeness, newest) >= share * rules.same_look - 0.1 * (1 - readable)
+            fits &= likeness >= readable * rules.steady_share * rules.same_look - 0.1
+        else:
+            fits = likeness >= (1 + readable) / 2 * rules.refound_share * rules.same_look
+        return 1 - likeness + distance / 4 + 0.3 * (not is_followed) if fits else _FORBIDDEN
+
+    def _update(self, track: Track, seen: Observation, time_s: float) -> None:
+        rules, face = self._rules, seen.face
+        is_followed = seen.tracklet == track.latest.tracklet and track.state is not State.HIDDEN
+        is_alike = float(track.latest.probe @ seen.probe) >= rules.same_look
+        track.unbroken = (is_followed and seen.steady) or is_alike
+        track.latest, track.seen_s = seen, time_s
+        track.motion.correct(face, time_s)
+        if face.confidence >= LIKELY_FACE:
+            track.likely_s, track.likely_frames = time_s, track.likely_frames + 1
+            if seen.is_fresh or not track.pool:
+                track.pool.add(seen.probe, face)
         if (
-            face.presence > 0
-            and face.size_px >= SMALLEST_FACE_PX
-            and 0 < region.x < width
-            and 0 < region.y < height
+            track.id
+            or face.confidence >= rules.sure_confidence
+            or track.likely_frames >= rules.confirming_frames
         ):
-            return _found(track.id, rgb, face, time_s, track)
-        return _carried_along(rgb, track, face.presence) if time_s - track.found_s < LOST_FOR_S else None
-
-    def _new_faces(self, rgb: Image, spotted: list[Detection], needs_search: bool) -> list[Face]:
-        if needs_search or not self._tracks:
-            searches = self._finder.searches(rgb, LONGEST_SEARCH_SIDE)
-            spotted = spotted + [
-                found for search in searches[: None if needs_search else 1] for found in search()
-            ]
-        sure = [track.face for track in self._tracks if track.face.presence >= SURE_PRESENCE]
-        return self._finder.confirm(rgb, spotted, known=sure)
-
-    def _adopt(self, rgb: Image, face: Face, time_s: float) -> None:
-        """Give a detected face to the doubtful or lost track that was there, or else to a new one."""
-        for tracks in (self._tracks, self._lost):
-            for track in tracks:
-                if track.face.box.overlap(face.box) > 0.3 and (
-                    tracks is self._lost or track.face.presence < SURE_PRESENCE
-                ):
-                    if tracks is self._lost or face.presence > max(track.face.presence, 0) + 2:
-                        tracks.remove(track)
-                        self._tracks.append(_found(track.id, rgb, face, time_s, None))
-                    return
-        self._tracks.append(_found(next(self._ids), rgb, face, time_s, None))
-
-
-def _found(track_id: int, rgb: Image, face: Face, time_s: float, before: Track | None) -> Track:
-    patch = _as_patch(_grey_around(rgb, face.region, 0)[0])
-    steady = before is not None and float(patch @ before.patch) > STEADY_CORRELATION
-    return Track(track_id, face, patch, steady, time_s, patch)
-
-
-def _at_rest(rgb: Image, track: Track, time_s: float) -> Track | None:
-    if time_s - track.found_s > LONGEST_REST_S or track.face.presence <= 0:
-        return None
-    patch = _as_patch(_grey_around(rgb, track.face.region, 0)[0])
-    return replace(track, patch=patch, steady=True) if patch @ track.found_patch > REST_CORRELATION else None
-
-
-def _carried_along(rgb: Image, track: Track, presence: float) -> Track | None:
-    """At extreme angles, or behind a hand, the landmarks fail. Move the last good ones with the picture."""
-    grey, to_grey = _grey_around(rgb, track.face.region, PATCH_SLACK_PX)
-    correlations = cv2.matchTemplate(grey, track.patch.reshape(PATCH_PX, PATCH_PX), cv2.TM_CCOEFF_NORMED)
-    _, peak, _, (left, top) = cv2.minMaxLoc(correlations)
-    patch = _as_patch(grey[top : top + PATCH_PX, left : left + PATCH_PX])
-    if peak < STEADY_CORRELATION - 0.1 or patch @ track.found_patch < RECOGNISABLE_CORRELATION:
-        return None
-    shift_xy = inverse(to_grey)[:, :2] @ (left - PATCH_SLACK_PX, top - PATCH_SLACK_PX)
-    face = Face(track.face.landmarks + np.append(shift_xy, 0), min(presence, 0))
-    return replace(track, face=face, patch=patch, steady=True)
-
-
-def _grey_around(rgb: Image, region: Square, slack_px: int) -> tuple[Floats, Floats]:
-    size = PATCH_PX + 2 * slack_px
-    to_grey = region._replace(side=0.65 * region.side * size / PATCH_PX).to_patch(size)
-    return np.asarray(cv2.cvtColor(warp(rgb, to_grey, size), cv2.COLOR_RGB2GRAY), np.float32), to_grey
-
-
-def _as_patch(grey: Floats) -> Floats:
-    return unit(grey.ravel() - np.float32(grey.mean()))
+            track.state, track.id = State.CONFIRMED, track.id or next(self._ids)

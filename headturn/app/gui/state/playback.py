@@ -12,7 +12,7 @@ from headturn.app.gui.state.controls import Controls
 from headturn.outputs.sink import Sink
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FrameResult
-from headturn.pipeline.tracks.evidence import AGREEING_FRAMES
+from headturn.pipeline.tracks.evidence import POOLED_FRAMES
 from headturn.sources.biwi import BiwiSequence
 from headturn.sources.source import Source
 
@@ -83,9 +83,7 @@ class Playback:
 
     def _play(self, recording: Source, start: int) -> None:
         """The results are paced, not the frames, so they equal `headturn replay`'s under any load."""
-        lead_in = max(
-            start - AGREEING_FRAMES, 0
-        )  # lets a track earn its name before the frame that is sought
+        lead_in = max(start - POOLED_FRAMES, 0)  # lets a track earn its name before the frame that is sought
         is_first = True
         with (
             closing(recording.frames(lead_in)) as frames,

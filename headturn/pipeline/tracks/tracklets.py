@@ -1,0 +1,104 @@
+"""Following one face from a frame to the next, by its picture alone. Who it is plays no part."""
+
+import math
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from headturn.core.arrays import Floats, Image, unit
+from headturn.core.face import Face
+from headturn.core.rotation import Pose, mean_pose
+from headturn.core.warp import Square, inverse, warp
+from headturn.pipeline.faces.finder import FaceFinder, may_be_face
+from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE
+
+PATCH_PX, PATCH_SLACK_PX = 24, 6
+PATCH_SHARE = 0.65  # of the face's region: the face without its background
+# Correlations between patches. One face in two frames on end nearly always reaches the first.
+STEADY_CORRELATION, REST_CORRELATION = 0.9, 0.95
+CARRIED_CORRELATION, RECOGNISABLE_CORRELATION = 0.8, 0.5
+LONGEST_REST_S, LONGEST_CARRY_S = 0.2, 1.5
+# A reading that differs by less than this is partly jitter, and is blended with the last; one that differs
+# by more is a real turn, and is taken whole.
+POSE_JITTER_DEG, LEAST_POSE_SHARE = 6.0, 0.35
+
+
+@dataclass(frozen=True, eq=False)
+class Tracklet:
+    """One face in one frame. `id` lasts while it is followed, though it may slip to another face."""
+
+    id: int
+    face: Face
+    patch: Floats  # a small picture of the face, of mean 0 and length 1
+    measured_s: float  # when the networks last found it to be a likely face
+    measured_patch: Floats
+    steady: bool = False  # it is nearly the picture that the previous frame had
+    carried: bool = False  # neither network sees it, and its last landmarks move with the picture
+    step_xy: tuple[float, float] = (0, 0)  # since the previous frame
+
+    @classmethod
+    def found(cls, tracklet_id: int, rgb: Image, face: Face, time_s: float) -> "Tracklet":
+        patch = _patch_at(rgb, face.region)
+        return cls(tracklet_id, face, patch, time_s if face.confidence >= LIKELY_FACE else -math.inf, patch)
+
+    def at_rest(self, rgb: Image, time_s: float) -> "Tracklet | None":
+        """Itself in the next frame, if its picture has hardly changed."""
+        if time_s - self.measured_s > LONGEST_REST_S or self.carried:
+            return None
+        patch = _patch_at(rgb, self.face.region)
+        is_still = patch @ self.measured_patch > REST_CORRELATION
+        return replace(self, patch=patch, steady=True, step_xy=(0, 0)) if is_still else None
+
+    def followed(self, finder: FaceFinder, rgb: Image, time_s: float) -> "Tracklet | None":
+        """Itself in the next frame, if it is still there."""
+        x, y, side, angle = self.face.region
+        face = finder.measurer.measure(rgb, Square(x + self.step_xy[0], y + self.step_xy[1], side, angle))
+        is_likely = face.confidence >= LIKELY_FACE
+        # Doubtful landmarks wander off the face, so the last good ones are better while they still fit.
+        if not is_likely and (carried := self._carried_along(rgb, time_s)):
+            return carried
+        if not may_be_face(face, rgb):
+            return None
+        patch = _patch_at(rgb, face.region)
+        steady = float(patch @ self.patch) > STEADY_CORRELATION
+        step_xy = ((face.region.x - x + self.step_xy[0]) / 2, (face.region.y - y + self.step_xy[1]) / 2)
+        if steady:
+            face = replace(face, pose=_smoothed(self.face.pose, face.pose))
+        measured = (time_s, patch) if is_likely else (self.measured_s, self.measured_patch)
+        return Tracklet(self.id, face, patch, *measured, steady, step_xy=step_xy)
+
+    def _carried_along(self, rgb: Image, time_s: float) -> "Tracklet | None":
+        """The networks fail at extreme angles and behind a hand. At the edge, though, the face is leaving."""
+        (x, y, side, _), (height, width) = self.face.region, rgb.shape[:2]
+        room_px = min(x, y, width - x, height - y)
+        if time_s - self.measured_s > LONGEST_CARRY_S or room_px < PATCH_SHARE * side / 2:
+            return None
+        grey, to_grey = _grey_around(rgb, self.face.region, PATCH_SLACK_PX)
+        correlations = cv2.matchTemplate(grey, self.patch.reshape(PATCH_PX, PATCH_PX), cv2.TM_CCOEFF_NORMED)
+        _, peak, _, (left, top) = cv2.minMaxLoc(correlations)
+        patch = _as_patch(grey[top : top + PATCH_PX, left : left + PATCH_PX])
+        if peak < CARRIED_CORRELATION or patch @ self.measured_patch < RECOGNISABLE_CORRELATION:
+            return None
+        shift_xy = inverse(to_grey)[:, :2] @ (left - PATCH_SLACK_PX, top - PATCH_SLACK_PX)
+        face = Face(self.face.landmarks + np.append(shift_xy, 0), 0, POSSIBLE_FACE, self.face.pose)
+        return replace(self, face=face, patch=patch, steady=True, carried=True, step_xy=(0, 0))
+
+
+def _smoothed(before: Pose, now: Pose) -> Pose:
+    share = math.dist(before, now) / POSE_JITTER_DEG
+    return now if share >= 1 else mean_pose(before, now, max(share, LEAST_POSE_SHARE))
+
+
+def _patch_at(rgb: Image, region: Square) -> Floats:
+    return _as_patch(_grey_around(rgb, region, 0)[0])
+
+
+def _grey_around(rgb: Image, region: Square, slack_px: int) -> tuple[Floats, Floats]:
+    size = PATCH_PX + 2 * slack_px
+    to_grey = region._replace(side=PATCH_SHARE * region.side * size / PATCH_PX).to_patch(size)
+    return np.asarray(cv2.cvtColor(warp(rgb, to_grey, size), cv2.COLOR_RGB2GRAY), np.float32), to_grey
+
+
+def _as_patch(grey: Floats) -> Floats:
+    return unit(grey.ravel() - np.float32(grey.mean()))

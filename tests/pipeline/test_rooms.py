@@ -1,0 +1,80 @@
+"""Faces of every size and every way up, among other faces and things."""
+
+import cv2
+import numpy as np
+import pytest
+
+from headturn import Frame, HeadturnError
+from headturn.core.decision import Reason
+from headturn.models.detectors import YuNet
+from headturn.pipeline.faces.tiles import tiles_of
+from headturn.pipeline.tracks.scheduler import USUAL_EFFORT, DetectionScheduler
+from headturn.sources.photo import load_photo
+from tests.recordings import scene
+
+
+def watch(recogniser, images):
+    return list(recogniser.watch((Frame(n, n / 30, rgb) for n, rgb in enumerate(images)), live=False))
+
+
+@pytest.mark.parametrize("quarter_turns", [1, 2, 3])
+def test_a_photo_and_a_camera_are_read_whichever_way_up(recogniser, orl, quarter_turns):
+    def turned(photo):
+        return np.rot90(scene(photo), quarter_turns)
+
+    assert [face.name for face in recogniser.identify(turned(orl[6][1]))] == ["ORL 6"]
+    empty_room = [np.full_like(turned(orl[6][1]), 80)] * 3
+    assert [face.name for face in watch(recogniser, empty_room + [turned(orl[6][1])] * 33)[-1].faces] == [
+        "ORL 6"
+    ]
+    recogniser.enrol("New", turned(orl[22][0]))
+    assert [recogniser.identify(photo)[0].name for photo in (orl[22][1], turned(orl[35][0]))] == ["New", None]
+
+
+def test_small_faces_are_found_all_over_a_panorama(finder, orl):
+    panorama = np.full((500, 6000, 3), 120, np.uint8)
+    for place, photos in enumerate(orl.values()):
+        small = cv2.resize(load_photo(photos[0]), None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA)
+        panorama[30 * place + 20 :, 455 * place + 9 :][: len(small), : small.shape[1]] = small
+    assert len(finder.find(panorama)) == len(orl)
+
+
+def test_the_tiles_grow_no_faster_than_the_pixels():
+    small, large = (len(tiles_of(YuNet, side, side)) for side in (1000, 8000))
+    assert large < 64 * small
+
+
+def test_a_blurred_photo_is_not_enrolled(recogniser, orl):
+    with pytest.raises(HeadturnError, match=r"blurred|may not be"):
+        recogniser.enrol("Blurred", cv2.GaussianBlur(scene(orl[22][0]), (0, 0), 13))
+
+
+def test_one_name_goes_to_one_face_unless_both_are_plainly_them(recogniser, orl):
+    own, stranger = scene(orl[5][0], (300, 300)), scene(orl[35][0], (300, 300))
+    assert [face.name for face in recogniser.identify(np.hstack([own, own[:, ::-1]]))] == ["ORL 5"] * 2
+    blends = (cv2.addWeighted(own, share, stranger, 1 - share, 0) for share in np.arange(0.2, 0.8, 0.02))
+    lookalike = next(rgb for rgb in blends if recogniser.identify(rgb)[0].name == "ORL 5")
+    faces = recogniser.identify(np.hstack([lookalike, own]))
+    assert [face.decision.reason for face in faces] == [Reason.TAKEN, Reason.CLEAR]
+
+
+def test_no_box_stays_behind_when_a_face_has_gone(recogniser, orl):
+    room = cv2.resize(np.random.default_rng(0).integers(0, 255, (24, 32, 3), np.uint8), (640, 480))
+    occupied = room.copy()
+    occupied[180:292, 270:362] = load_photo(orl[5][1])
+    results = watch(recogniser, [occupied] * 5 + [room] * 5)
+    assert [len(result.faces) for result in results] == [1] * 5 + [0] * 5
+
+
+def test_only_what_has_changed_is_searched_again():
+    tiles, room = tiles_of(YuNet, 1080, 1920), np.zeros((1080, 1920, 3), np.uint8)
+    scheduler, searched = DetectionScheduler(tiles, USUAL_EFFORT), []
+    for number in range(30):
+        room[700:724, 1000:1024] = 200 * (number >= 15)
+        scheduler.advance(room, number / 30)
+        searched.append(scheduler.due([]))
+    assert searched[0] == tiles
+    assert not any(searched[1:15])
+    again = [tile.region for some in searched[15:] for tile in some]
+    assert again
+    assert all(abs(x - 1012) < side / 2 + 12 and abs(y - 712) < side / 2 + 12 for x, y, side, _ in again)
