@@ -49,8 +49,8 @@ def camera_pose(apparent: Pose, centre_xy: tuple[float, float], camera: Intrinsi
     return Pose.from_matrix(_tilt_toward(x, y, math.atan(math.hypot(x, y))) @ apparent.matrix())
 
 
-def usual_camera(width: int, height: int) -> Intrinsics:
-    focal_px = max(width, height) / 2 / math.tan(math.radians(USUAL_FIELD_OF_VIEW_DEG / 2))
+def usual_camera(width: int, height: int, fov_deg: float | None = None) -> Intrinsics:
+    focal_px = max(width, height) / 2 / math.tan(math.radians(fov_deg or USUAL_FIELD_OF_VIEW_DEG) / 2)
     return Intrinsics(focal_px, (width / 2, height / 2))
 
 

@@ -21,7 +21,7 @@ from headturn.models.store import Progress
 from headturn.parallel import ordered_map
 from headturn.pipeline.enrolment.portraits import make_portrait, pick_face
 from headturn.pipeline.faces.finder import FaceFinder
-from headturn.pipeline.matching import Matcher, pose_of
+from headturn.pipeline.matching import Matcher
 from headturn.sources.photo import load_photo
 
 logger = logging.getLogger(__name__)
@@ -86,7 +86,8 @@ class Examiner:
             return None
         face, descriptor = pick_face(faces, rgb, "centre"), self.matcher.descriptor
         careful_probe = cache(lambda: descriptor.probe(load_photo(path), face, careful=True))
-        return Described(face, pose_of(face, rgb, None), descriptor.probe(rgb, face), careful_probe)
+        pose = self.matcher.pose_of(face, rgb, None)
+        return Described(face, pose, descriptor.probe(rgb, face), careful_probe)
 
     def _fill(
         self,

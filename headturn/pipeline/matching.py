@@ -35,6 +35,11 @@ class Matcher:
 
             self._classifier = BLOCK_CLASSIFIERS[settings.classifier]
 
+    def pose_of(self, face: Face, rgb: Image, calibration: Intrinsics | None) -> Pose:
+        """In the camera's axes."""
+        camera = calibration or usual_camera(rgb.shape[1], rgb.shape[0], self.settings.fov_deg)
+        return camera_pose(face.pose, face.box.centre, camera)
+
     def match(self, dictionary: Dictionary, probe: Floats, face: Face) -> Match:
         # The block follows how the face looks, which off the image's centre is not its pose to the camera.
         cell = Cell.nearest(face.pose)
@@ -63,7 +68,7 @@ class Matcher:
         def recognise_one(face: Face) -> FaceResult:
             probe = self.descriptor.probe(rgb, face)
             careful_probe = partial(self.descriptor.probe, rgb, face, careful=True)
-            return self.result(dictionary, face, pose_of(face, rgb, camera), probe, careful_probe)
+            return self.result(dictionary, face, self.pose_of(face, rgb, camera), probe, careful_probe)
 
         return self.one_face_a_name(list(ordered_map(recognise_one, faces)))
 
@@ -111,7 +116,3 @@ def _is_in_doubt(decision: Decision, face: Face) -> bool:
     return lead > -DOUBT_BELOW or (
         face.pose.turn_deg > DOUBTFUL_TURN_DEG and face.size_px >= DOUBTFUL_FROM_PX
     )
-
-
-def pose_of(face: Face, rgb: Image, camera: Intrinsics | None) -> Pose:
-    return camera_pose(face.pose, face.box.centre, camera or usual_camera(rgb.shape[1], rgb.shape[0]))

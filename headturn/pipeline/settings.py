@@ -14,6 +14,7 @@ ClassifierName = Literal[
 
 # The share of strangers' photos that each preset is calibrated to name, whatever the gallery's size.
 FALSE_NAME_RATES: dict[Strictness, float] = {"strict": 0.0005, "balanced": 0.005, "lenient": 0.03}
+FOV_RANGE_DEG = 5, 170  # from a long zoom to the widest lens that a pinhole can stand for
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Settings:
     strictness: Strictness = "balanced"
     classifier: ClassifierName = "cdm"
     paper: bool = False  # as published: `pixels`, a solve over everyone, and each frame on its own
+    fov_deg: float | None = None  # across the picture's longer side; a source's calibration comes first
 
     def __post_init__(self) -> None:
         for kind, value, choices in (
@@ -35,3 +37,6 @@ class Settings:
                 )
         if self.paper and self.descriptor not in (None, "pixels"):
             raise HeadturnError("The paper's method uses the pixels descriptor; choose no other with it.")
+        narrowest, widest = FOV_RANGE_DEG
+        if self.fov_deg is not None and not narrowest <= self.fov_deg <= widest:
+            raise HeadturnError(f"Give the field of view in degrees, from {narrowest} to {widest}.")

@@ -15,7 +15,7 @@ from headturn.core.dictionary import Dictionary, Match
 from headturn.core.face import Face
 from headturn.parallel import core_count, ordered_map, read_ahead
 from headturn.pipeline.faces.finder import FaceFinder
-from headturn.pipeline.matching import Matcher, pose_of
+from headturn.pipeline.matching import Matcher
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.template_index import TemplateIndex
 from headturn.pipeline.tracks.evidence import Evidence
@@ -129,7 +129,7 @@ class VideoRun:
             if track.latest.is_fresh or track.id not in self._verdicts:
                 self._verdicts[track.id] = self._weigh(track, work.dictionary)
             (decision, match), face = self._verdicts[track.id], track.latest.face
-            pose = pose_of(face, frame.rgb, frame.intrinsics)
+            pose = self._matcher.pose_of(face, frame.rgb, frame.intrinsics)
             faces.append(
                 _with_depth(FaceResult(decision, pose, face, match, track.pool.probe, track.id), frame)
             )

@@ -9,6 +9,7 @@ from headturn.app.cli.options import (
     ClassifierOption,
     DescriptorOption,
     ForceOption,
+    FovOption,
     JsonOption,
     PaperOption,
     StrictnessOption,
@@ -57,9 +58,10 @@ def evaluate(
     strictness: StrictnessOption = "balanced",
     classifier: ClassifierOption = "cdm",
     paper: PaperOption = False,
+    fov: FovOption = None,
 ) -> None:
     """Measure accuracy on a data set."""
-    settings = settings_from(descriptor, paper, strictness, classifier)
+    settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
     from headturn.evaluation.evaluate import Experiment
 
     try:

@@ -25,6 +25,12 @@ ClassifierOption = Annotated[
     typer.Option(metavar="NAME", help="What ranks the people in the pose's block: cdm, crc, src..."),
 ]
 PaperOption = Annotated[bool, typer.Option("--paper", help="Run the method as it was published.")]
+FovOption = Annotated[
+    float | None,
+    typer.Option(
+        "--fov", metavar="DEGREES", help="The camera's field of view along its longer side. Default: 62."
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")]
 CsvOption = Annotated[
     Path | None, typer.Option("--csv", metavar="FILE", help="Write one row for each face of each frame.")
@@ -40,9 +46,10 @@ def settings_from(
     paper: bool,
     strictness: Strictness = "balanced",
     classifier: ClassifierName = "cdm",
+    fov_deg: float | None = None,
 ) -> Settings:
     try:
-        return Settings(descriptor, strictness, classifier, paper)
+        return Settings(descriptor, strictness, classifier, paper, fov_deg)
     except HeadturnError as error:
         raise typer.BadParameter(str(error)) from error
 

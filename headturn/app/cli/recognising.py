@@ -12,6 +12,7 @@ from headturn.app.cli.options import (
     DescriptorOption,
     FastOption,
     ForceOption,
+    FovOption,
     GalleryOption,
     JsonOption,
     PaperOption,
@@ -39,9 +40,10 @@ def identify(
     strictness: StrictnessOption = "balanced",
     classifier: ClassifierOption = "cdm",
     paper: PaperOption = False,
+    fov: FovOption = None,
 ) -> None:
     """Name the faces in photos."""
-    settings = settings_from(descriptor, paper, strictness, classifier)
+    settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
     from headturn.sources.photo import photo_files
 
     # An empty folder stands for itself, and so gets an error of its own.
@@ -88,9 +90,10 @@ def replay(
     strictness: StrictnessOption = "balanced",
     classifier: ClassifierOption = "cdm",
     paper: PaperOption = False,
+    fov: FovOption = None,
 ) -> None:
     """Name the faces in a recording or a camera, and report FPS."""
-    settings = settings_from(descriptor, paper, strictness, classifier)
+    settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
     from headturn.app.cli.printers import InViewPrinter, JsonPrinter
     from headturn.outputs.sink import Sinks
     from headturn.pipeline.results import Summary

@@ -11,6 +11,7 @@ from headturn.app.cli.options import (
     CsvOption,
     DescriptorOption,
     ForceOption,
+    FovOption,
     GalleryOption,
     JsonOption,
     PaperOption,
@@ -34,9 +35,10 @@ def gui(
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
     paper: PaperOption = False,
+    fov: FovOption = None,
 ) -> None:
     """Open the window. `headturn` alone does the same."""
-    settings = settings_from(descriptor, paper)
+    settings = settings_from(descriptor, paper, fov_deg=fov)
     if problem := display_problem():
         raise HeadturnError(problem)
     from headturn.app.gui.launch import run_window

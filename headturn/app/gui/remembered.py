@@ -1,11 +1,14 @@
 """Keeping the user's choices in the system's settings."""
 
+from contextlib import suppress
 from dataclasses import asdict, fields
 from typing import Any, get_args
 
 from PyQt6.QtCore import QSettings
 
 from headturn.app.gui.state.preferences import Choices
+from headturn.errors import HeadturnError
+from headturn.pipeline.settings import Settings
 
 
 def load_choices() -> Choices:
@@ -17,6 +20,9 @@ def load_choices() -> Choices:
         if field.type is bool:
             if value in (True, False, "true", "false"):
                 found[field.name] = value in (True, "true")
+        elif field.name == "fov_deg":
+            with suppress(TypeError, ValueError, HeadturnError):
+                found[field.name] = Settings(fov_deg=float(value)).fov_deg
         elif isinstance(value, str) and value in (get_args(field.type) or [value]):
             found[field.name] = value
     return Choices(**found)

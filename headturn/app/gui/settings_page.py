@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import get_args
 
-from PyQt6.QtWidgets import QComboBox, QFrame, QLabel, QWidget
+from PyQt6.QtCore import QSignalBlocker
+from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFrame, QLabel, QWidget
 
 from headturn.app.gui.state.preferences import Resolution
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, Segments, column, frame, label, row, scrolled
-from headturn.pipeline.settings import FALSE_NAME_RATES, ClassifierName
+from headturn.core.pose import USUAL_FIELD_OF_VIEW_DEG
+from headturn.pipeline.settings import FALSE_NAME_RATES, FOV_RANGE_DEG, ClassifierName
 
 WIDTH_PX = 1200
 DESCRIPTORS = {
@@ -20,6 +22,10 @@ ADVANCED = (
     "For researchers: other classifiers, the pixels descriptor, residuals and the representation error."
 )
 CLASSIFIER = "What ranks people at the face's pose. CDM is Headturn's own; the others are for comparison."
+FOV = (
+    "Along the picture's longer side. It corrects the angles of faces away from the centre. "
+    f"Most webcams are near {USUAL_FIELD_OF_VIEW_DEG} degrees."
+)
 
 
 class SettingsPage(QWidget):
@@ -35,6 +41,8 @@ class SettingsPage(QWidget):
         self.classifier.textActivated.connect(
             lambda text: session.preferences.choose(classifier=text.lower())
         )
+        self.fov = _degrees_box("Field of view", *FOV_RANGE_DEG)
+        self.fov.valueChanged.connect(lambda degrees: session.preferences.choose(fov_deg=degrees))
         sizes = {
             key: key.capitalize().replace("x", " \N{MULTIPLICATION SIGN} ") for key in get_args(Resolution)
         }
@@ -60,6 +68,7 @@ class SettingsPage(QWidget):
                     _note("More pixels find faces further away."),
                     self._choice("resolution", sizes),
                 ),
+                _setting("Field of view", _note(FOV), self.fov),
                 _setting(
                     "Theme",
                     _note("Follow the system, or keep to one look."),
@@ -93,6 +102,8 @@ class SettingsPage(QWidget):
         self.advanced.set_current("on" if is_advanced else "off")
         self._classifier.setVisible(is_advanced)
         self.segments["descriptor"].buttons["pixels"].setVisible(is_advanced)
+        with QSignalBlocker(self.fov):
+            self.fov.setValue(settings.fov_deg or USUAL_FIELD_OF_VIEW_DEG)
         self.classifier.setCurrentText(settings.classifier.upper())
         one_in = round(1 / FALSE_NAME_RATES[settings.strictness])
         self._strictness.setText(
@@ -101,6 +112,17 @@ class SettingsPage(QWidget):
         paper = " This run uses the paper's method: an exact solve, each frame on its own." * settings.paper
         self._descriptor.setText(DESCRIPTORS[descriptor] + paper)
         self._gallery.setText(f"Names and face crops are kept in {session.directory.gallery.folder}")
+
+
+def _degrees_box(name: str, least: float, most: float) -> QDoubleSpinBox:
+    box = QDoubleSpinBox()
+    box.setAccessibleName(name)
+    box.setDecimals(0)
+    box.setRange(least, most)
+    box.setSuffix("\N{DEGREE SIGN}")
+    box.setKeyboardTracking(False)  # or each digit typed would load the recogniser again
+    box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+    return box
 
 
 def _titled(keys: Iterable[str]) -> dict[str, str]:

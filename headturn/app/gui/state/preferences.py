@@ -7,6 +7,7 @@ from typing import Any, Literal
 from psygnal import Signal
 
 from headturn.app.gui.state.background import Worker
+from headturn.core.pose import USUAL_FIELD_OF_VIEW_DEG
 from headturn.pipeline.settings import ClassifierName, DescriptorName, Settings, Strictness
 
 Theme = Literal["system", "light", "dark"]
@@ -20,6 +21,7 @@ class Choices:
     strictness: Strictness = "balanced"
     classifier: ClassifierName = "cdm"
     resolution: Resolution = "default"
+    fov_deg: float = USUAL_FIELD_OF_VIEW_DEG
     theme: Theme = "system"
     mirror: bool = True
     mesh: bool = False
@@ -35,7 +37,7 @@ class Choices:
 
 
 class Preferences:
-    """given: the command line's settings. Its descriptor holds for this run, until another is chosen."""
+    """given: the command line's settings. Each holds for this run, until another is chosen."""
 
     changed = Signal()
 
@@ -52,7 +54,8 @@ class Preferences:
         # None is `learned` too, but falls back when its model cannot be had.
         remembered = None if choices.descriptor == "learned" else choices.descriptor
         descriptor = "pixels" if given.paper else given.descriptor or remembered
-        return Settings(descriptor, choices.strictness, choices.classifier, given.paper)
+        fov_deg = given.fov_deg or (None if choices.fov_deg == USUAL_FIELD_OF_VIEW_DEG else choices.fov_deg)
+        return Settings(descriptor, choices.strictness, choices.classifier, given.paper, fov_deg)
 
     @property
     def is_advanced(self) -> bool:
@@ -78,7 +81,9 @@ class Preferences:
 
     def choose(self, **changes: Any) -> None:
         if "descriptor" in changes:
-            self._given = Settings()
+            self._given = Settings(fov_deg=self._given.fov_deg)
+        if "fov_deg" in changes:
+            self._given = replace(self._given, fov_deg=None)
         chosen = replace(self.choices, **changes)
         if chosen != self.choices:
             self.choices = chosen

@@ -1,0 +1,17 @@
+from PyQt6.QtCore import QSettings, Qt
+
+from headturn import Settings
+from headturn.app.gui.remembered import load_choices
+
+
+def test_a_typed_field_of_view_replaces_the_given_one_and_is_remembered(launch, qtbot):
+    user = launch(settings=Settings(fov_deg=40))
+    box, engine = user.window.settings.fov, user.session.engine
+    assert (box.value(), load_choices().fov_deg) == (40, 62)
+    box.selectAll()
+    qtbot.keyClicks(box, "110")
+    qtbot.keyClick(box, Qt.Key.Key_Return)
+    user.wait(lambda: engine.recogniser and engine.recogniser.settings.fov_deg == 110)
+    user.wait(lambda: load_choices().fov_deg == 110)
+    QSettings().setValue("fov_deg", "400")
+    assert load_choices().fov_deg == 62
