@@ -1,5 +1,4 @@
 import shutil
-from functools import cache
 
 import numpy as np
 import pytest
@@ -9,17 +8,8 @@ from headturn import Recogniser, Settings
 from headturn.app.gui.launch import build_window
 from headturn.app.gui.state import source_selector
 from headturn.folders import gallery_folder
-from headturn.pipeline import loading, recogniser
 from tests.app.gui.driving import User
 from tests.recordings import MjpegCamera, jpeg, scene, write_video
-
-_load_finder, _load_descriptor = cache(loading.load_finder), cache(loading.load_descriptor)
-
-
-@pytest.fixture(autouse=True)
-def _networks_compiled_once(monkeypatch):
-    monkeypatch.setattr(recogniser, "load_finder", lambda _progress: _load_finder())
-    monkeypatch.setattr(recogniser, "load_descriptor", lambda name, _progress: _load_descriptor(name))
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,6 @@ from headturn import Settings
 from headturn.models import store
 from headturn.models.installing import install_models
 from headturn.models.store import BLAZEFACE, LANDMARKS, SFACE, YUNET, model_path
-from headturn.pipeline import loading, recogniser
 
 
 @pytest.fixture
@@ -19,8 +18,6 @@ def downloads(tmp_path, monkeypatch):
         for model in models:
             shutil.copy(model_path(model), tmp_path / name)
     monkeypatch.setenv("HEADTURN_MODELS", str(tmp_path / "models"))
-    for name in "load_finder", "load_descriptor":
-        monkeypatch.setattr(recogniser, name, getattr(loading, name))
     return tmp_path / "downloads"
 
 
