@@ -19,14 +19,16 @@ from headturn.sources.photo import load_photo
 from tests.recordings import scene
 
 
-def test_sface_in_8_bits_agrees_with_the_file_as_published(orl):
+@pytest.mark.parametrize(("machine", "least"), [("x86_64", 0.97), ("aarch64", 0.9999), ("arm64", 0.9999)])
+def test_sface_agrees_with_the_file_as_published_and_on_arm_loses_nothing(orl, monkeypatch, machine, least):
+    monkeypatch.setattr("platform.machine", lambda: machine)
     faces = [cv2.resize(load_photo(photos[0])[15:107], (112, 112)) for photos in orl.values()]
     published = openvino_core().compile_model(model_path(SFACE), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
     expected = unit(
         np.array([published({0: face.transpose(2, 0, 1)[None].astype("f4")})[0][0] for face in faces])
     )
     found = unit(np.array([SFace(model_path(SFACE)).embed(face) for face in faces]))
-    assert (found * expected).sum(axis=1).min() > 0.97
+    assert (found * expected).sum(axis=1).min() > least
 
 
 def test_the_8_bit_network_runs_on_a_cpu_without_avx512():
