@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from headturn.pipeline.recogniser import Recogniser
     from headturn.pipeline.results import FaceResult, FrameResult
     from headturn.pipeline.settings import Settings
+    from headturn.pipeline.visits.watch import Watch
     from headturn.sources.frame import Frame
 
-__all__ = ["FaceResult", "Frame", "FrameResult", "HeadturnError", "Recogniser", "Settings"]
+__all__ = ["FaceResult", "Frame", "FrameResult", "HeadturnError", "Recogniser", "Settings", "Watch"]
 
 _MODULES = {
     "FaceResult": "pipeline.results",
@@ -19,6 +20,7 @@ _MODULES = {
     "FrameResult": "pipeline.results",
     "Recogniser": "pipeline.recogniser",
     "Settings": "pipeline.settings",
+    "Watch": "pipeline.visits.watch",
 }
 
 

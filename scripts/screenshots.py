@@ -24,10 +24,10 @@ from headturn.app.gui.state import files
 from headturn.app.gui.state.draft import Step
 from headturn.core.rotation import Pose
 from headturn.models.demo_photos import orl_photos
-from tests.recordings import MjpegCamera, jpeg, scene, write_biwi
+from tests.recordings import MjpegCamera, jpeg, scene, swaying, write_biwi
 
 WIDTHS_PX, HEIGHT_PX = (980, 1280), 720
-PARTS = ("first_run", "camera", "photos", "mistakes", "replay", "demo")
+PARTS = ("first_run", "camera", "photos", "mistakes", "replay", "visits", "demo")
 DEMO_POSITION = 691  # some way into the demo, at a turned head
 
 
@@ -73,7 +73,7 @@ class Tour:
         window = self.window
         self.shoot("starting")
         wait_until(lambda: self.session.engine.recogniser)
-        for name in ("live", "enrol", "people", "sightings", "settings"):
+        for name in ("live", "enrol", "people", "visits", "settings"):
             window.show_page(getattr(window, name))
             self.shoot(f"first-{name}")
         self.session.open(str(self.scratch / "missing.mp4"))
@@ -82,6 +82,7 @@ class Tour:
     def camera(self) -> None:
         with MjpegCamera([jpeg(scene(self.orl[5][0], scale=3))]) as camera:
             self.session.open(camera.url)
+            self.window.live.tabs.buttons["why"].click()
             wait_until(lambda: self.session.explainer.face)
             self.shoot("nobody-enrolled")
             self.session.enrol_from_camera()
@@ -155,6 +156,7 @@ class Tour:
         person.back.trigger()
         with MjpegCamera([jpeg(scene(self.orl[35][1], scale=3))]) as camera:
             session.open(camera.url)
+            self.window.live.tabs.buttons["why"].click()
             wait_until(self.window.live.why.merge.isVisible)
             self.shoot("why-duplicate")
             self.window.live.why.merge.click()
@@ -178,8 +180,26 @@ class Tour:
         wait_until(lambda: self.session.viewer.ended)
         self.shoot("replay-summary")
         self.session.preferences.choose(mesh=False, axes=False)
-        self.window.show_page(self.window.sightings)
-        self.shoot("sightings")
+        self.window.live.tabs.buttons["here"].click()
+        self.shoot("replay-timeline")
+
+    def visits(self) -> None:
+        session, page = self.session, self.window.visits
+        wait_until(lambda: session.engine.recogniser)
+        for number in (5, 6, 11):
+            session.engine.recogniser.enrol(f"ORL {number}", self.orl[number][0])
+        rows = [swaying(self.orl[number][1], size_wh=(260, 400)) for number in (5, 11, 22)]
+        with MjpegCamera([jpeg(np.hstack(frames)) for frames in zip(*rows, strict=True)], fps=15) as camera:
+            session.open(camera.url)
+            self.window.live.tabs.buttons["here"].click()
+            wait_until(lambda: len(self.window.live.here.table.lines) == len(rows))
+            self.shoot("here-now")
+            session.sources.stop()
+        self.window.show_page(page)
+        self.shoot("visits")
+        page.period.setCurrentIndex(page.period.count() - 1)
+        page.views.buttons["summary"].click()
+        self.shoot("visits-summary")
 
     def demo(self) -> None:
         self.session.start_demo()

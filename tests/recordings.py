@@ -35,6 +35,12 @@ def scene(photo, size_wh=(640, 480), centre_xy=None, scale=2.0):
     return np.array(wall)
 
 
+def swaying(photo, count=16, size_wh=(320, 320)):
+    """Frames in which a photo moves to and fro, as a head does and a poster does not. They loop."""
+    shifts_px = 14 * np.sin(np.linspace(0, 2 * np.pi, count, endpoint=False))
+    return [scene(photo, size_wh, (size_wh[0] / 2 + shift, size_wh[1] / 2)) for shift in shifts_px]
+
+
 _FINE_AND_QUICK = {"crf": "14", "preset": "veryfast"}
 _QUALITY = {"libx264": _FINE_AND_QUICK, "libx265": _FINE_AND_QUICK, "libvpx": {"crf": "14"}}
 

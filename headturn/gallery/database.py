@@ -1,4 +1,4 @@
-"""Transactions on a gallery's file, with its failures put in plain words."""
+"""Transactions on a gallery's file or its history's, with its failures put in plain words."""
 
 import sqlite3
 import threading
@@ -29,8 +29,9 @@ _creating = threading.Lock()
 class Database:
     """Each transaction has a connection of its own, so threads share nothing and no lock outlives it."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, layout: schema.Layout = schema.GALLERY) -> None:
+        self.path, self._layout = path, layout
+        self._named = f"{layout.noun} {path}"
         self._closed = False
         self._found_whole = False
 
@@ -48,7 +49,7 @@ class Database:
                         yield db
                         return
             with closing(sqlite3.connect(":memory:")) as db:
-                schema.create_tables(db)
+                self._layout.create_tables(db)
                 yield db
 
     @contextmanager
@@ -59,7 +60,7 @@ class Database:
             with self._connection() as db:
                 db.execute("BEGIN IMMEDIATE")
                 if not self._has_tables(db):
-                    schema.create_tables(db)
+                    self._layout.create_tables(db)
                 elif not self._found_whole and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                     raise self._damaged()  # writing would spread the damage
                 self._found_whole = True
@@ -91,20 +92,20 @@ class Database:
                 self.path.chmod(mode & 0o700)
 
     def _has_tables(self, db: sqlite3.Connection) -> bool:
-        version = schema.format_version(db)
+        version = self._layout.format_version(db)
         if version is None and self.path.stat().st_size == 0:
             return False
-        if version is not None and version > schema.FORMAT_VERSION:
+        if version is not None and version > self._layout.version:
             raise HeadturnError(
-                f"The gallery {self.path} was written by a newer Headturn; upgrade Headturn to use it."
+                f"The {self._named} was written by a newer Headturn; upgrade Headturn to use it."
             )
-        if version != schema.FORMAT_VERSION or not schema.has_only_our_tables(db):
+        if version != self._layout.version or not self._layout.has_only_our_tables(db):
             raise self._damaged()
         return True
 
     def _damaged(self) -> HeadturnError:
         return HeadturnError(
-            f"The gallery {self.path} is damaged or is not a gallery; restore it from a backup, "
+            f"The {self._named} is damaged or is not a {self._layout.noun}; restore it from a backup, "
             "or move it away to start afresh."
         )
 
@@ -125,7 +126,7 @@ class Database:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_BUSY:
                 return HeadturnError(
-                    f"Another program is using the gallery {self.path}; try again when it has finished."
+                    f"Another program is using the {self._named}; try again when it has finished."
                 )
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 return HeadturnError(
@@ -138,7 +139,7 @@ class Database:
 
     def _unusable(self, reason: str | None) -> HeadturnError:
         return HeadturnError(
-            f"The gallery {self.path} cannot be used ({reason}); "
+            f"The {self._named} cannot be used ({reason}); "
             "choose a folder that you can write to and that has free space."
         )
 

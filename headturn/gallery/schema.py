@@ -1,6 +1,7 @@
 """The tables of a gallery, and the marks by which its file is known."""
 
 import sqlite3
+from dataclasses import dataclass
 
 APPLICATION_ID = int.from_bytes(b"HdTn")
 FORMAT_VERSION = 1
@@ -38,23 +39,33 @@ _STATEMENTS = (
 )
 
 
-def create_tables(db: sqlite3.Connection) -> None:
-    for statement in _STATEMENTS:
-        db.execute(statement)
-    db.execute("INSERT INTO revision VALUES (0)")
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+@dataclass(frozen=True)
+class Layout:
+    """One version of one kind of file."""
+
+    noun: str
+    application_id: int
+    version: int
+    statements: tuple[str, ...]
+    first_rows: tuple[str, ...] = ()
+
+    def create_tables(self, db: sqlite3.Connection) -> None:
+        for statement in self.statements + self.first_rows:
+            db.execute(statement)
+        db.execute(f"PRAGMA application_id = {self.application_id}")
+        db.execute(f"PRAGMA user_version = {self.version}")
+
+    def format_version(self, db: sqlite3.Connection) -> int | None:
+        """None if the file is not of this kind."""
+        if db.execute("PRAGMA application_id").fetchone() != (self.application_id,):
+            return None
+        return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+    def has_only_our_tables(self, db: sqlite3.Connection) -> bool:
+        """Views and triggers are refused with the rest: they would run SQL of someone else's choosing."""
+        found = db.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL")
+        ours = (*self.statements, "CREATE TABLE sqlite_sequence(name,seq)")
+        return sorted(str(sql).split() for (sql,) in found) == sorted(sql.split() for sql in ours)
 
 
-def format_version(db: sqlite3.Connection) -> int | None:
-    """None if the file is not a gallery."""
-    if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
-        return None
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-
-def has_only_our_tables(db: sqlite3.Connection) -> bool:
-    """Views and triggers are refused with the rest: they would run SQL of someone else's choosing."""
-    found = db.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL")
-    ours = (*_STATEMENTS, "CREATE TABLE sqlite_sequence(name,seq)")
-    return sorted(str(sql).split() for (sql,) in found) == sorted(sql.split() for sql in ours)
+GALLERY = Layout("gallery", APPLICATION_ID, FORMAT_VERSION, _STATEMENTS, ("INSERT INTO revision VALUES (0)",))

@@ -11,6 +11,8 @@ from headturn.errors import HeadturnError
 from headturn.folders import gallery_folder
 from headturn.gallery import changes, edits
 from headturn.gallery.database import Database
+from headturn.gallery.history.store import History
+from headturn.gallery.identities import Identities
 from headturn.gallery.names import clean_name, new_name
 from headturn.gallery.queries import everyone, find_person, find_photo, photo_ids_of, require_person
 from headturn.gallery.records import Change, Counts, NewPhoto, Person, StoredPhoto
@@ -25,7 +27,9 @@ class Gallery:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = Path(folder or gallery_folder()).absolute()
         self.path = self.folder / FILE_NAME
+        self.history = History(self.folder, self.identities)
         self._database = Database(self.path)
+        self._identities: tuple[object, Identities] = None, Identities([], [])
 
     def __enter__(self) -> Self:
         return self
@@ -88,6 +92,14 @@ class Gallery:
             return (revision,)
         return revision, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
 
+    def identities(self) -> Identities:
+        """Everyone, with the means to know them again. It is the same object until `stamp` changes."""
+        if (stamp := self.stamp()) != self._identities[0]:
+            with self._database.reading() as db:
+                photos = db.execute("SELECT person_id, CAST(sha256 AS BLOB) FROM photos ORDER BY id")
+                self._identities = stamp, Identities(everyone(db), photos)
+        return self._identities[1]
+
     def add(self, name: str, photos: Sequence[NewPhoto]) -> Person:
         """Enrol a person, or give more photos to one who is enrolled already."""
         name = clean_name(name)
@@ -134,12 +146,12 @@ class Gallery:
 
     def undo(self, *made: Change) -> None:
         """Take back changes, given in the order in which they were made: all of them or none."""
-        with self._database.writing() as db:
+        with self.history.following(), self._database.writing() as db:
             edits.undo(db, made)
 
     def remove(self, name: str) -> Person:
-        """Erase a person's name, photos and cache entries from the file for good, and say who that was."""
-        with self._editing(name) as db:
+        """Erase a person's name, photos, cache entries and visits for good, and say who that was."""
+        with self._editing(name, removing=True) as db:
             person = require_person(db, name)
             changes.erase_people(db, [person.id])
             return person
@@ -172,9 +184,9 @@ class Gallery:
                     changes.put_cached(db, recipe, int(photo_id), content)
 
     @contextmanager
-    def _editing(self, name: str) -> Iterator[sqlite3.Connection]:
+    def _editing(self, name: str, *, removing: bool = False) -> Iterator[sqlite3.Connection]:
         """A transaction on someone who is enrolled. A mistyped name or folder creates no gallery."""
         with self._database.reading() as db:
-            require_person(db, name)
-        with self._database.writing() as db:
+            person = require_person(db, name)
+        with self.history.following(person.id if removing else None), self._database.writing() as db:
             yield db

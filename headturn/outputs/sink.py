@@ -6,6 +6,7 @@ from typing import Self
 
 from headturn.errors import HeadturnError
 from headturn.pipeline.results import FrameResult
+from headturn.pipeline.visits.events import Event
 from headturn.sources.source import Source
 
 
@@ -14,6 +15,9 @@ class Sink:
 
     def write(self, result: FrameResult, source: Source) -> None:
         """Take a recognised frame."""
+
+    def announce(self, event: Event) -> None:
+        """Take an arrival or a departure."""
 
     def close(self) -> None:
         """Finish what has been taken."""
@@ -38,6 +42,9 @@ class Sinks(Sink):
 
     def write(self, result: FrameResult, source: Source) -> None:
         self._tell(lambda sink: sink.write(result, source))
+
+    def announce(self, event: Event) -> None:
+        self._tell(lambda sink: sink.announce(event))
 
     def close(self) -> None:
         self._opened.close()

@@ -35,6 +35,8 @@ from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.settings import Settings
 from headturn.pipeline.template_index import TemplateIndex
 from headturn.pipeline.video import VideoRun, frame_by_frame
+from headturn.pipeline.visits.events import Event
+from headturn.pipeline.visits.watch import Watch
 from headturn.sources.frame import Frame
 from headturn.sources.opening import open_source
 from headturn.sources.photo import checked_rgb
@@ -208,6 +210,12 @@ class Recogniser:
             return frame_by_frame(self.finder, self.matcher, self._index, frames, live=live)
         run = VideoRun(self.finder, self.matcher, self._index, fast=fast)
         return run.live(frames) if live else run.flat_out(frames)
+
+    def visits(
+        self, *sources: str | int | Path | Source, absence_s: float | None = None, history: bool = True
+    ) -> Generator[Event, None, None]:
+        """Arrivals and departures at all these sources at once. A `Watch` can also name strangers."""
+        yield from Watch(self, sources, absence_s=absence_s, history=history)
 
     def warm_up(self) -> None:
         """Load the gallery and compile what video needs, so that the first frame does not wait for it."""

@@ -14,7 +14,9 @@ from headturn.core.face import Box, Face
 from headturn.core.lattice import Cell
 from headturn.core.rotation import Pose
 from headturn.sources.frame import Frame
-from headturn.sources.source import Source
+from headturn.sources.source import NOMINAL_FPS, Source
+
+LONGEST_FRAME_S = 1.0  # after a longer gap, nobody is taken to have been there all along
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +98,16 @@ class Summary:
     faces: int = 0
     skipped: int = 0
     dropped: int = 0
-    named: Counter[str] = field(default_factory=Counter)
+    named: Counter[str] = field(default_factory=Counter)  # faces, by name
+    seconds_seen: dict[str | None, float] = field(default_factory=dict)  # by name; None is anyone unknown
+    _last_s: float | None = None
 
     def add(self, result: FrameResult) -> None:
+        time_s = result.frame.time_s
+        frame_s = 1 / NOMINAL_FPS if self._last_s is None else min(time_s - self._last_s, LONGEST_FRAME_S)
+        self._last_s = time_s
+        for name in {face.name for face in result.faces}:
+            self.seconds_seen[name] = self.seconds_seen.get(name, 0) + frame_s
         self.frames += 1
         self.faces += len(result.faces)
         self.named.update(face.name for face in result.faces if face.name is not None)
@@ -127,4 +136,8 @@ class Summary:
 
     def as_json(self) -> dict[str, Any]:
         rates = {"seconds": round(self.seconds, 3), "fps": round(self.fps, 1), "unknown": self.unknown}
-        return {"summary": vars(self) | rates}
+        counts = {
+            key: getattr(self, key) for key in ("source", "frames", "faces", "skipped", "dropped", "named")
+        }
+        seen = {name: round(seconds, 2) for name, seconds in self.seconds_seen.items() if name}
+        return {"summary": counts | rates | {"seconds_seen": seen}}

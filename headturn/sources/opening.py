@@ -41,6 +41,11 @@ def open_source(
     )
 
 
+def is_live(text: str) -> bool:
+    """Whether it names a camera or a stream, which has no end of its own."""
+    return _is_camera_index(text) or text.casefold() == "kinect" or is_url(text)
+
+
 def expand_source(text: str) -> list[str]:
     """The sequences in Biwi's root; for anything else, itself."""
     if not text or colour_files(Path(text)):

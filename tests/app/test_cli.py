@@ -126,7 +126,7 @@ def test_replay_goes_on_after_a_missing_source_and_a_damaged_frame(headturn, enr
     (folder / "2.png").write_bytes(b"broken")
     code, lines, messages = headturn("replay", tmp_path / "gone.mp4", folder, "--gallery", enrolled_gallery)
     assert (code, messages.count("gone.mp4"), messages.count("2.png")) == (1, 1, 1)
-    assert lines[-1] == "  ORL 6: 2 faces"
+    assert lines[-1] == "  ORL 6: 0.1 s"
 
 
 def test_the_papers_method_runs(headturn, enrolled_gallery, orl, tmp_path):
@@ -174,7 +174,11 @@ def test_help_loads_no_heavy_library():
 def test_with_the_models_in_place_nothing_touches_the_network(enrolled_gallery, orl, tmp_path):
     video = write_video(tmp_path / "clip.mp4", [scene(orl[5][1])] * 3)
     trace = tmp_path / "trace"
-    for command in (["enrol", "Ten", orl[10][0]], ["replay", video, "--video", tmp_path / "named.mp4"]):
+    for command in (
+        ["enrol", "Ten", orl[10][0]],
+        ["replay", video, "--video", tmp_path / "named.mp4"],
+        ["watch", video],
+    ):
         before = ("strace", "-f", "--seccomp-bpf", "-e", "trace=network,execve", "-o", trace)
         # CI=true would switch OpenVINO's telemetry off by itself, and HF_HUB_OFFLINE the hub.
         finished = in_new_process(

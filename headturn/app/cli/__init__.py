@@ -9,9 +9,11 @@ from headturn.app.cli import (
     checks,
     enrolling,
     evaluating,
+    history,
     people,
     recognising,
     trusting,
+    watching,
     window,
 )
 from headturn.app.cli.terminal import reporting_errors
@@ -30,6 +32,9 @@ app.command()(enrolling.enrol)
 app.command("enroll", hidden=True)(enrolling.enrol)
 app.command()(recognising.identify)
 app.command()(recognising.replay)
+app.command()(watching.watch)
+app.command()(history.visits)
+app.command()(history.history)
 app.command()(people.people)
 app.command()(people.photos)
 app.command()(people.rename)

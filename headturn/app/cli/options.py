@@ -36,6 +36,14 @@ CsvOption = Annotated[
     Path | None, typer.Option("--csv", metavar="FILE", help="Write one row for each face of each frame.")
 ]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that Headturn did not write.")]
+SourcesArgument = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="SOURCE...",
+        help="A camera's number, kinect, a video, a URL, or a folder of images or of Biwi.",
+    ),
+]
+RealtimeOption = Annotated[bool, typer.Option("--realtime", help="Play recordings at their own speed.")]
 FastOption = Annotated[
     bool, typer.Option("--fast", help="Describe settled faces, and look for new ones, less often.")
 ]

@@ -2,7 +2,9 @@
 
 from headturn.app.cli.terminal import print_json, print_result
 from headturn.outputs.sink import Sink
+from headturn.outputs.visit_tables import duration_text, moment_text
 from headturn.pipeline.results import FrameResult
+from headturn.pipeline.visits.events import Event
 from headturn.sources.source import Source
 
 
@@ -22,3 +24,20 @@ class InViewPrinter(Sink):
         if (source.label, names) != self._last:
             self._last = source.label, names
             print_result(f"{result.frame.time_s:8.2f} s  frame {result.frame.number:<6} {names}")
+
+
+class EventPrinter(Sink):
+    def __init__(self, *, json: bool) -> None:
+        self._json = json
+
+    def announce(self, event: Event) -> None:
+        visit = event.visit
+        if self._json:
+            print_json(event.as_json())
+            return
+        if event.kind == "arrived":
+            at, news = visit.start, "arrived"
+        else:
+            at = visit.end
+            news = f"is {event.became}" if event.became else f"left after {duration_text(visit.seconds)}"
+        print_result(f"{moment_text(at, live=visit.live)}  {visit.who} {news}  ({visit.source})")

@@ -16,6 +16,8 @@ from headturn.app.cli.options import (
     GalleryOption,
     JsonOption,
     PaperOption,
+    RealtimeOption,
+    SourcesArgument,
     StrictnessOption,
     open_recogniser,
     settings_from,
@@ -69,20 +71,14 @@ def identify(
 
 
 def replay(
-    sources: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="SOURCE...",
-            help="A camera's number, kinect, a video, a URL, or a folder of images or of Biwi.",
-        ),
-    ],
+    sources: SourcesArgument,
     json: JsonOption = False,
     csv: CsvOption = None,
     video: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the frames with names drawn in.")
     ] = None,
     force: ForceOption = False,
-    realtime: Annotated[bool, typer.Option("--realtime", help="Play recordings at their own speed.")] = False,
+    realtime: RealtimeOption = False,
     fast: FastOption = False,
     no_tracking: Annotated[bool, typer.Option("--no-tracking", help="Treat each frame as a photo.")] = False,
     gallery: GalleryOption = None,
@@ -98,8 +94,12 @@ def replay(
     from headturn.outputs.sink import Sinks
     from headturn.pipeline.results import Summary
     from headturn.sources.addresses import without_password
-    from headturn.sources.opening import expand_source, open_source
+    from headturn.sources.opening import expand_source, is_live, open_source
 
+    if any(map(is_live, sources[:-1])):
+        raise typer.BadParameter(
+            "Nothing can follow a camera or a stream; `headturn watch` takes several at once."
+        )
     files = _file_sinks(csv, video, sources, force=force, nearest=paper)
     failed = False
     with (
@@ -154,6 +154,8 @@ def _file_sinks(
 
 
 def _report(summary: "Summary", json: bool) -> None:
+    from headturn.outputs.visit_tables import duration_text
+
     if json:
         print_json(summary.as_json())
         return
@@ -163,9 +165,8 @@ def _report(summary: "Summary", json: bool) -> None:
     )
     if summary.skipped:
         print_result(f"  {count_of(summary.skipped, 'damaged frame')} skipped")
-    for name, frames in [*summary.named.most_common(), ("unknown", summary.unknown)]:
-        if frames:
-            print_result(f"  {name}: {count_of(frames, 'face')}")
+    for name, seconds in sorted(summary.seconds_seen.items(), key=lambda seen: (seen[0] is None, -seen[1])):
+        print_result(f"  {name or 'unknown'}: {duration_text(seconds)}")
 
 
 def _in_words(face: "FaceResult") -> str:

@@ -1,21 +1,22 @@
 """What the user can ask for, as actions that menus, buttons and shortcuts share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
 from PyQt6.QtWidgets import QPushButton, QWidget
 
+from headturn.app.annotated_video import AnnotatedVideo
 from headturn.app.gui import dialogs
 from headturn.app.gui.icons import icon
 from headturn.app.gui.intake import paste
 from headturn.app.gui.state import files
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.state.sightings import SIGHTING_COLUMNS
 from headturn.app.gui.widgets import button, plain_tooltip
 from headturn.errors import HeadturnError
 from headturn.outputs.csv_files import FACE_COLUMNS, Row
+from headturn.outputs.visit_tables import VISIT_COLUMNS, visit_row
 from headturn.sources.addresses import is_url
 
 
@@ -69,7 +70,9 @@ class Commands:
         self.export_results = add(
             "Export the recording's &results…", self._export_results, "export", "Ctrl+E"
         )
-        self.export_sightings = add("Export si&ghtings…", self._export_sightings, "export")
+        self.export_timeline = add("Export the recording's &timeline…", self._export_timeline, "export")
+        self.export_video = add("Export the &annotated video…", self._export_video, "film")
+        self.export_visits = add("Export &visits…", self._export_visits, "export")
 
         self.play = add("&Play or pause", lambda: viewer.set_paused(not viewer.paused), "play", "Space")
         self.back = add("Step &back", partial(viewer.step, forward=False), "previous", ",")
@@ -104,7 +107,7 @@ class Commands:
         session, viewer = self._session, self._session.viewer
         for name, switch in self._switches.items():
             switch.setChecked(getattr(session.preferences.choices, name))
-        for control in (*self.replay.actions(), self.export_results):
+        for control in (*self.replay.actions(), self.export_results, self.export_timeline):
             control.setEnabled(viewer.is_recording)
         self.loop.setChecked(viewer.loop)
         self.flat_out.setChecked(viewer.flat_out)
@@ -114,7 +117,7 @@ class Commands:
         )
         self.stop.setEnabled(viewer.is_active)
         self.export_people.setEnabled(len(session.directory) > 0)
-        self.export_sightings.setEnabled(bool(viewer.sightings.newest_first))
+        self.export_video.setEnabled(viewer.is_recording and not session.demo.is_on)
 
     def _switch(self, name: str) -> None:
         self._session.preferences.choose(**{name: self._switches[name].isChecked()})
@@ -171,10 +174,21 @@ class Commands:
     def _export_results(self) -> None:
         self._export_table("results", FACE_COLUMNS, self._session.viewer.report.rows)
 
-    def _export_sightings(self) -> None:
-        self._export_table("sightings", SIGHTING_COLUMNS, self._session.viewer.sightings.rows)
+    def _export_timeline(self) -> None:
+        if timeline := self._session.viewer.timeline:
+            self._export_table("timeline", VISIT_COLUMNS, lambda: list(map(visit_row, timeline.visits())))
 
-    def _export_table(self, subject: str, columns: Row, rows: Callable[[], list[Row]]) -> None:
+    def _export_visits(self) -> None:
+        search = self._session.visit_search
+        self._export_table("summary" if search.as_summary else "visits", search.columns, search.rows)
+
+    def _export_video(self) -> None:
+        if source := self._session.viewer.source:
+            export = partial(files.export_video, self._session, AnnotatedVideo, source.label)
+            name = f"{Path(source.label).stem} annotated.mp4"
+            dialogs.ask_where_to_save(self._window, "Export the video", dialogs.ANNOTATED, name, export)
+
+    def _export_table(self, subject: str, columns: Row, rows: Callable[[], Iterable[Row]]) -> None:
         def export(file: Path) -> None:
             files.export_table(self._session, file, columns, rows)
 

@@ -12,6 +12,7 @@ PHOTOS = "Photos (*.jpg *.jpeg *.png *.heic *.heif *.webp *.avif *.tif *.tiff *.
 VIDEOS = "Videos (*.mp4 *.m4v *.mov *.mkv *.avi *.webm *.gif *.mpg *.wmv)"
 EXPORTS = "Headturn exports (*.jsonl)"
 MODELS = "Models (*.onnx *.tflite)"
+ANNOTATED = "Videos (*.mp4 *.mov *.mkv)"
 TABLES = "CSV tables (*.csv)"
 
 

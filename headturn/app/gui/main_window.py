@@ -16,9 +16,9 @@ from headturn.app.gui.messages import TaskBar, banners, toast
 from headturn.app.gui.people.page import PeoplePage
 from headturn.app.gui.people.questions import ask_to_merge
 from headturn.app.gui.settings_page import SettingsPage
-from headturn.app.gui.sightings_page import SightingsPage
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import apply_theme
+from headturn.app.gui.visits_page import VisitsPage
 from headturn.app.gui.widgets import STRETCH, column, frame, label, row, tool_button, with_role
 
 TICK_MS = 250
@@ -39,7 +39,7 @@ class MainWindow(QMainWindow):
         self.live = LivePage(session, self.commands, sources, self.full_screen)
         self.enrol = EnrolPage(session, self.commands)
         self.people = PeoplePage(session, self.commands)
-        self.sightings = SightingsPage(session, self.commands)
+        self.visits = VisitsPage(session, self.commands)
         self.settings = SettingsPage(session)
         self.pages, self._page_actions = QStackedWidget(), QActionGroup(self)
         self._rail = self._build_rail()
@@ -112,7 +112,7 @@ class MainWindow(QMainWindow):
                 (self.live, "&Live", "face"),
                 (self.enrol, "&Enrol", "enrol"),
                 (self.people, "Pe&ople", "people"),
-                (self.sightings, "&Sightings", "clock"),
+                (self.visits, "V&isits", "clock"),
                 (self.settings, "Se&ttings", "settings"),
             ),
             1,

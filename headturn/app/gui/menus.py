@@ -59,7 +59,13 @@ def fill_menu_bar(
         Question(window, f"Headturn {version('headturn')}", ABOUT, "Close")
 
     leave = action(window, "&Quit", window.close, shortcut="Ctrl+Q")
-    exports = asks.export_people, asks.export_results, asks.export_sightings
+    exports = (
+        asks.export_people,
+        asks.export_results,
+        asks.export_timeline,
+        asks.export_video,
+        asks.export_visits,
+    )
     bar = window.menuBar()
     assert bar is not None
     for each in (

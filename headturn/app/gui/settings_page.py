@@ -6,6 +6,7 @@ from typing import get_args
 from PyQt6.QtCore import QSignalBlocker
 from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFrame, QLabel, QWidget
 
+from headturn.app.gui.history_settings import HistorySettings
 from headturn.app.gui.state.preferences import Resolution
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, Segments, column, frame, label, row, scrolled
@@ -13,6 +14,9 @@ from headturn.core.pose import USUAL_FIELD_OF_VIEW_DEG
 from headturn.pipeline.settings import FALSE_NAME_RATES, FOV_RANGE_DEG, ClassifierName
 
 WIDTH_PX = 1200
+STRANGERS = "Their times and one picture of each. They have not agreed to this, so check that you may."
+ABSENCE = "Within one visit, from the next source on. The default is 30 s, and 3 s in a recording."
+ABSENCES = {"default": "Default", "3": "3 s", "10": "10 s", "30": "30 s", "120": "2 min", "600": "10 min"}
 DESCRIPTORS = {
     "learned": "A neural network's view of the face. By far the most accurate.",
     "texture": "Gradient histograms. Weaker, but it needs no further model.",
@@ -50,6 +54,7 @@ class SettingsPage(QWidget):
             "Advanced", {"off": "Off", "on": "On"}, lambda key: session.preferences.set_advanced(key == "on")
         )
         self._classifier = _setting("Classifier", _note(CLASSIFIER), self.classifier)
+        self.history = HistorySettings(session.visits, self)
         cards = column(
             label("Recognition", "section"),
             _card(
@@ -59,6 +64,13 @@ class SettingsPage(QWidget):
                 _setting("Descriptor", self._descriptor, self._choice("descriptor", _titled(DESCRIPTORS))),
                 _setting("Advanced", _note(ADVANCED), self.advanced),
                 self._classifier,
+            ),
+            6,
+            label("Visits", "section"),
+            _card(
+                _setting("History", self.history.note, self.history.days),
+                _setting("Strangers in the history", _note(STRANGERS), self.history.strangers),
+                _setting("Longest absence", _note(ABSENCE), self._choice("absence", ABSENCES)),
             ),
             6,
             label("This computer", "section"),

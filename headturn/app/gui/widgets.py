@@ -138,7 +138,7 @@ class Segments(QFrame):
         super().__init__()
         self.setAccessibleName(name)
         self.buttons: dict[str, QPushButton] = {}
-        group = QButtonGroup(self)
+        group = self._group = QButtonGroup(self)
         for key, text in options.items():
             self.buttons[key] = button(text, partial(chosen, key), role="segment")
             self.buttons[key].setCheckable(True)
@@ -149,8 +149,12 @@ class Segments(QFrame):
     def set_current(self, key: str) -> None:
         """As among radio buttons, only the chosen one takes the focus."""
         had_focus = any(each.hasFocus() for each in self.buttons.values())
-        self.buttons[key].setChecked(True)
+        self._group.setExclusive(False)  # with a key that is not on offer, none is on
+        for option, segment in self.buttons.items():
+            segment.setChecked(option == key)
+        self._group.setExclusive(True)
         for each in self.buttons.values():
-            each.setFocusPolicy(Qt.FocusPolicy.TabFocus if each.isChecked() else Qt.FocusPolicy.NoFocus)
-        if had_focus:
+            takes_tab = each.isChecked() or key not in self.buttons
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus if takes_tab else Qt.FocusPolicy.NoFocus)
+        if had_focus and key in self.buttons:
             self.buttons[key].setFocus()

@@ -9,7 +9,7 @@ from headturn.app.gui.launch import build_window
 from headturn.app.gui.state import source_selector
 from headturn.folders import gallery_folder
 from tests.app.gui.driving import User
-from tests.recordings import MjpegCamera, jpeg, scene, write_video
+from tests.recordings import MjpegCamera, jpeg, scene, swaying, write_video
 
 
 @pytest.fixture(autouse=True)
@@ -69,5 +69,5 @@ def video(pair, tmp_path_factory):
 @pytest.fixture
 def camera(orl):
     """A network camera with a password, in front of ORL 5."""
-    with MjpegCamera([jpeg(scene(orl[5][1], (320, 320)))], fps=15, login="user:secret") as serving:
+    with MjpegCamera(list(map(jpeg, swaying(orl[5][1]))), fps=15, login="user:secret") as serving:
         yield serving

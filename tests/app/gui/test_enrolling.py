@@ -25,6 +25,7 @@ def test_a_newcomer_is_enrolled_recognised_renamed_and_removed(launch, camera, o
     window.commands.open_stream.trigger()
     user.answer(camera.url)
     user.wait_for_names("Unknown")
+    user.click(window.live.tabs.buttons["why"])
     user.wait(window.live.why.enrol.isVisible)
 
     user.drop(orl[5][0])
@@ -39,19 +40,16 @@ def test_a_newcomer_is_enrolled_recognised_renamed_and_removed(launch, camera, o
     window.people.rename.trigger()
     user.answer("<b>顔</b> & co")
     user.wait_for_names("<b>顔</b> & co")
-    assert {seen.name for seen in user.viewer.sightings.newest_first} == {"<b>顔</b> & co"}
 
     user.wait(lambda: len(user.session.thumbnails))
     window.people.remove.trigger()
     user.answer()
     user.wait(lambda: not len(user.session.directory))
     assert user.names_on_screen() == ["Unknown"]
-    assert not user.viewer.sightings.newest_first
     assert not len(user.session.thumbnails)
     assert window.live.why.comparison.explanation is None
     user.wait(lambda: user.viewer.selected.match.photo_count == 0)
     assert user.names_on_screen() == ["Unknown"]
-    assert not user.viewer.sightings.newest_first
 
 
 def test_the_face_that_is_clicked_in_a_group_photo_is_the_one_enrolled(launch, pair, video, tmp_path):

@@ -57,7 +57,6 @@ def test_the_demo_leaves_the_gallery_and_the_remembered_source_alone(launch, enr
     user.wait_for_names("ORL 5")
     demo_gallery = user.session.directory.gallery.folder
     user.click(user.window.banners["demo"].action)
-    assert {seen.source for seen in user.viewer.sightings.newest_first} == {str(video)}
     user.wait_for_names("ORL 5", "ORL 11")
     assert user.close()
     assert (enrolled / "gallery.sqlite").read_bytes() == before

@@ -29,7 +29,8 @@ def test_changes_by_another_program_reach_a_paused_frame_and_all_that_is_remembe
         gallery.rename("ORL 5", "Five")
     user.wait_for_names("Five", "Unknown")
     assert user.window.people.names.stringList() == ["Five"]
-    assert "ORL" not in str(user.viewer.report.rows()) + str(user.viewer.sightings.rows())
+    user.wait(lambda: [visit.who for visit in user.viewer.timeline.visits()] == ["Five"])
+    assert "ORL" not in str(user.viewer.report.rows())
     assert not [each.text() for each in user.window.findChildren(QLabel) if "ORL" in each.text()]
 
 

@@ -52,6 +52,7 @@ def test_a_duplicate_is_explained_merged_and_brought_back(launch, enrolled, came
         recogniser.enrol("Again", orl[5][0])
     user = launch(camera.url)
     why, recogniser = user.window.live.why, user.session.engine.recogniser
+    user.click(user.window.live.tabs.buttons["why"])
     user.wait(lambda: "merge them" in why.reason.text())
     assert (user.names_on_screen(), why.name.text()) == (["Unknown"], "Unknown")
     assert {caption for caption, _ in why.comparison.pictures} == {"This face", "ORL 5", "Again"}

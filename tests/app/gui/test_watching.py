@@ -109,11 +109,12 @@ def test_a_lost_stream_is_shown_resumes_and_never_gives_its_password_away(launch
         user.wait(lambda: live.stage.placeholder.title.text() == "Reconnecting")
         camera.__enter__()
         user.wait(live.stage.view.isVisible)
-        user.choose_file(user.window.commands.export_sightings, tmp_path / "sightings.csv")
+        user.wait(lambda: list(user.session.directory.gallery.history.visits()))
+        user.choose_file(user.window.commands.export_visits, tmp_path / "visits.csv")
         user.wait_for_toast("Saved")
         texts = [live.picker.text(), live.stage.placeholder.text.text()]
         assert user.close()
-    assert read_table(tmp_path / "sightings.csv")[0]["name"] == "ORL 5"
+    assert read_table(tmp_path / "visits.csv")[0]["name"] == "ORL 5"
     texts += [path.read_text() for path in tmp_path.glob("*.csv")]
     assert all("127.0.0.1" in text and "secret" not in text for text in texts)
     assert QSettings().value("source") == ""

@@ -5,6 +5,7 @@ from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from headturn.app.gui.commands import Commands
+from headturn.app.gui.live.here_panel import HerePanel
 from headturn.app.gui.live.run_panel import RunPanel
 from headturn.app.gui.live.stage import Stage
 from headturn.app.gui.live.transport import Transport
@@ -29,7 +30,7 @@ LONGEST_TITLE_PX = 200
 class LivePage(QWidget):
     def __init__(self, session: Session, commands: Commands, sources: QMenu, full_screen: QAction) -> None:
         super().__init__()
-        self._session, self._is_bare, self._chosen_tab = session, False, "why"
+        self._session, self._is_bare, self._chosen_tab = session, False, "here"
         self.picker = button("Source", lambda: None, "camera", "picker")
         self.picker.setMenu(sources)
         self.picker.setToolTip("Choose a camera, a recording or a stream")
@@ -46,27 +47,36 @@ class LivePage(QWidget):
             WhyPanel(session, PANEL_PX - 2 * PANEL_MARGIN_PX - 2),
             RunPanel(session, commands),
         )
-        self.tabs = Segments("Side panel", {"why": "Why this name", "run": "This run"}, self._choose_tab)
+        self.tabs = Segments(
+            "Side panel", {"here": "Here now", "why": "Why this name", "run": "This run"}, self._choose_tab
+        )
         self._panels = QStackedWidget()
-        self._panels.addWidget(self.why)
-        self._panels.addWidget(self.run)
+        self.here = HerePanel(session)
+        self._by_tab: dict[str, HerePanel | WhyPanel | RunPanel] = {
+            "here": self.here,
+            "why": self.why,
+            "run": self.run,
+        }
+        for panel in self._by_tab.values():
+            self._panels.addWidget(panel)
         self._side = frame(column(self.tabs, self._panels, spacing=10, margin=PANEL_MARGIN_PX), "card")
         self._side.setFixedWidth(PANEL_PX)
         self.setLayout(
             row(column(self._tools, self.stage, self.transport, spacing=10), self._side, spacing=14)
         )
 
-        self.show_tab("why")
+        self.show_tab("here")
         self._arrange()
         for event in (session.viewer.changed, session.preferences.changed, session.sources.changed):
             event.connect(self._arrange)
         session.viewer.finished.connect(lambda: self.show_tab("run"))
         session.viewer.opened.connect(lambda: self.show_tab(self._chosen_tab))
+        session.viewer.face_chosen.connect(lambda: self._choose_tab("why"))
         session.ticked.connect(self._tick)
 
     def show_tab(self, key: str) -> None:
         self.tabs.set_current(key)
-        self._panels.setCurrentWidget(self.why if key == "why" else self.run)
+        self._panels.setCurrentWidget(self._by_tab[key])
         self._tick()
 
     def set_bare(self, bare: bool) -> None:
@@ -92,7 +102,7 @@ class LivePage(QWidget):
 
     def _tick(self) -> None:
         self.readout.setText(self._figures())
-        for panel in (self.why, self.run):
+        for panel in self._by_tab.values():
             if panel.isVisible():
                 panel.refresh()
 

@@ -5,10 +5,10 @@ from PyQt6.QtWidgets import QLabel, QWidget
 
 from headturn.app.gui.commands import Commands, action_button
 from headturn.app.gui.live.plot import Plot
-from headturn.app.gui.overlay import UNKNOWN
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, TEAL, VIOLET
 from headturn.app.gui.widgets import STRETCH, column, frame, label, row, scrolled
+from headturn.outputs.visit_tables import duration_text
 from headturn.plurals import count_of
 
 ANGLES = {"yaw": TEAL, "pitch": AMBER, "roll": VIOLET}
@@ -41,7 +41,8 @@ class RunPanel(QWidget):
         body.setStretchFactor(self.fps, 2)
         body.setStretchFactor(self.pose, 3)
         self.setLayout(column(scrolled(body)))
-        session.directory.changed.connect(self._summarise)
+        for event in (session.directory.changed, session.visits.changed):
+            event.connect(self._summarise)
 
     def refresh(self) -> None:
         columns = self._viewer.traces.columns()
@@ -61,15 +62,17 @@ class RunPanel(QWidget):
                 f" Mean pose error: yaw {error.yaw:.1f}°, pitch {error.pitch:.1f}°, roll {error.roll:.1f}°."
             )
         self.totals.setText(totals)
-        lines = [(name or UNKNOWN, count) for name, count in report.faces.most_common()]
+        lanes = viewer.timeline.lanes() if viewer.timeline else []
+        lines = [(lane[0].who, sum(visit.seconds for visit in lane)) for lane in lanes]
+        lines.sort(key=lambda line: -line[1])
         if len(lines) > MOST_NAMES:
             others = lines[MOST_NAMES - 1 :]
-            lines[MOST_NAMES - 1 :] = [(f"{len(others)} others", sum(count for _, count in others))]
+            lines[MOST_NAMES - 1 :] = [(f"{len(others)} others", sum(seconds for _, seconds in others))]
         metrics, room_px = self.fontMetrics(), self.width() // 2
         self.names.setText(
             "\n".join(metrics.elidedText(name, Qt.TextElideMode.ElideRight, room_px) for name, _ in lines)
         )
-        self._counts.setText("\n".join(count_of(count, "face") for _, count in lines))
+        self._counts.setText("\n".join(duration_text(seconds) for _, seconds in lines))
 
 
 def _key(angle: str) -> QLabel:

@@ -2,12 +2,13 @@
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QMouseEvent
-from PyQt6.QtWidgets import QFrame, QSlider, QStyle
+from PyQt6.QtWidgets import QFrame, QSizePolicy, QSlider, QStyle
 
 from headturn.app.gui.commands import Commands
 from headturn.app.gui.icons import icon
+from headturn.app.gui.live.lanes import LANE_PX, LANES_IN_SIGHT, Lanes
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import Segments, label, row, tool_button, with_role
+from headturn.app.gui.widgets import Segments, column, label, row, scrolled, tool_button, with_role
 
 
 class Transport(QFrame):
@@ -29,7 +30,11 @@ class Transport(QFrame):
         steps = map(tool_button, (commands.back, commands.play, commands.forward))
         loop = tool_button(commands.loop)
         parts = row(*steps, 8, self.slider, 8, self._position, 4, loop, 4, self.speed, spacing=2, margin=6)
-        with_role(self, "card").setLayout(parts)
+        self.lanes = Lanes(session)
+        timeline = scrolled(column(self.lanes))
+        timeline.setFixedHeight(LANES_IN_SIGHT * LANE_PX)  # or the picture would shrink with each newcomer
+        with_role(self, "card").setLayout(column(parts, row(6, timeline, 6, spacing=0), 6, spacing=0))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         viewer.changed.connect(self._refresh)
         session.ticked.connect(self._show_position)
         viewer.advanced.connect(lambda: self._show_position() if viewer.paused else None)

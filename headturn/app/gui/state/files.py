@@ -1,6 +1,7 @@
 """Files that come into the window or leave it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -14,10 +15,12 @@ from headturn.errors import HeadturnError
 from headturn.gallery.records import Counts
 from headturn.models.installing import holds_models
 from headturn.outputs.csv_files import Row, write_table
+from headturn.outputs.sink import Sink
 from headturn.pipeline.enrolment.folders import NamedPhoto, named_photos
 from headturn.pipeline.recogniser import Recogniser
 from headturn.plurals import count_of
 from headturn.sources.biwi_files import colour_files, sequence_folders
+from headturn.sources.opening import open_source
 from headturn.sources.photo import has_photo_suffix, load_photo
 
 EXPORT_SUFFIX = ".jsonl"
@@ -96,6 +99,27 @@ def export_table(
 
     again = partial(export_table, session, file, columns, rows, force=True)
     session.tasks.run("Saving", write, session.notices.confirm, _explainer(session, "Saving", file, again))
+
+
+def export_video(
+    session: Session, video: Callable[..., Sink], recording: str, file: Path, *, force: bool = False
+) -> None:
+    """The whole recording is recognised afresh, whatever has been played. video: makes the sink."""
+
+    def export(ready: Recogniser, task: Task) -> str:
+        with (
+            video(file, force=force, sources=[recording], nearest=ready.settings.paper) as sink,
+            open_source(recording) as source,
+            closing(ready.replay(source)) as results,
+        ):
+            for done, result in enumerate(results):
+                task.progress("Exporting the video", done, source.frame_count)
+                sink.write(result, source)
+        return f"Saved the video to {file.name}."
+
+    _run(
+        session, "Exporting", file, export, partial(export_video, session, video, recording, file, force=True)
+    )
 
 
 def _run(

@@ -13,6 +13,8 @@ from headturn.outputs.sink import Sink
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FrameResult
 from headturn.pipeline.tracks.evidence import POOLED_FRAMES
+from headturn.pipeline.visits.log import VisitLog
+from headturn.pipeline.visits.timeline import Timeline
 from headturn.sources.biwi import BiwiSequence
 from headturn.sources.source import Source
 
@@ -28,7 +30,7 @@ class Shown(NamedTuple):
 class Audience(Protocol):
     """Called on the GUI thread, and never once the playback has been stopped."""
 
-    def on_opened(self, source: Source) -> None: ...
+    def on_opened(self, source: Source, timeline: Timeline | None) -> None: ...
     def on_frame(self, shown: Shown) -> None: ...
     def on_end(self) -> None: ...
     def on_failure(self, error: Exception) -> None: ...
@@ -44,10 +46,13 @@ class Playback:
         audience: Audience,
         sink: Sink,
         background: Background,
+        log: VisitLog,
+        absence_s: float | None,
     ) -> None:
         self.controls = controls
         self._recogniser, self._audience, self._sink = recogniser, audience, sink
-        self._background = background
+        self._background, self._log, self._absence_s = background, log, absence_s
+        self._same_look = recogniser.matcher.calibration.same_look
         self._source: Source | None = None
 
     def start(self, open_source: Callable[[], Source], after: threading.Thread | None) -> threading.Thread:
@@ -65,24 +70,41 @@ class Playback:
             if not self.controls.stopped:
                 with open_source() as source:
                     self._source = source
-                    self._tell(lambda: self._audience.on_opened(source))
-                    while (start := self.controls.next_start()) is not None:
-                        self._watch(source) if source.live else self._play(source, start)
+                    self._watch(source) if source.live else self._play(source)
         except Exception as error:
             failure = error
             self._tell(lambda: self._audience.on_failure(failure))
 
     def _watch(self, camera: Source) -> None:
-        with (
-            closing(camera.frames()) as frames,
-            closing(self._recogniser.watch(frames, live=True)) as results,
-        ):
-            for result in results:
-                self._show(camera, result, result.frame.number)
+        self._tell(lambda: self._audience.on_opened(camera, None))
+        self.controls.next_start()
+        self._log.begin(camera, self._same_look, self._absence_s)
+        try:
+            with (
+                closing(camera.frames()) as frames,
+                closing(self._recogniser.watch(frames, live=True)) as results,
+            ):
+                for result in results:
+                    self._log.add(result, camera)
+                    self._show(camera, result, result.frame.number)
+        finally:
+            self._log.end(camera)
         self._tell(self._audience.on_end)
 
-    def _play(self, recording: Source, start: int) -> None:
-        """The results are paced, not the frames, so they equal `headturn replay`'s under any load."""
+    def _play(self, recording: Source) -> None:
+        timeline = Timeline(self._log, recording, self._same_look, self._absence_s)
+        self._tell(lambda: self._audience.on_opened(recording, timeline))
+        while (start := self.controls.next_start()) is not None:
+            at_end = False
+            try:
+                at_end = self._play_from(recording, start, timeline)
+            finally:
+                timeline.break_off(at_end=at_end)
+            if at_end:
+                self._tell(self._audience.on_end)
+
+    def _play_from(self, recording: Source, start: int, timeline: Timeline) -> bool:
+        """Whether it reached the end. Results are paced, not frames, so they equal `replay`'s under load."""
         lead_in = max(start - POOLED_FRAMES, 0)  # lets a track earn its name before the frame that is sought
         is_first = True
         with (
@@ -98,10 +120,11 @@ class Playback:
                     continue
                 # The frame that was sought is shown even while paused.
                 if not (is_first or self.controls.wait_until_due(result.frame.time_s)):
-                    return
+                    return False
                 is_first = False
+                timeline.add(result, position)
                 self._show(recording, result, position)
-        self._tell(self._audience.on_end)
+        return True
 
     def _show(self, source: Source, result: FrameResult, position: int) -> None:
         if not self.controls.stopped:

@@ -11,6 +11,7 @@ from headturn.core.pose import USUAL_FIELD_OF_VIEW_DEG
 from headturn.pipeline.settings import ClassifierName, DescriptorName, Settings, Strictness
 
 Theme = Literal["system", "light", "dark"]
+Absence = Literal["default", "3", "10", "30", "120", "600"]  # seconds
 Resolution = Literal["default", "640x480", "1280x720", "1920x1080"]
 
 
@@ -22,6 +23,7 @@ class Choices:
     classifier: ClassifierName = "cdm"
     resolution: Resolution = "default"
     fov_deg: float = USUAL_FIELD_OF_VIEW_DEG
+    absence: Absence = "default"
     theme: Theme = "system"
     mirror: bool = True
     mesh: bool = False
@@ -29,6 +31,10 @@ class Choices:
     panel: bool = True
     advanced: bool = False
     geometry: str = ""  # the window's size and place, as Qt encodes them
+
+    @property
+    def absence_s(self) -> float | None:
+        return None if self.absence == "default" else float(self.absence)
 
     @property
     def resolution_wh(self) -> tuple[int, int] | None:

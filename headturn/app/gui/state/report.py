@@ -1,6 +1,5 @@
 """The results of a recording, kept for its summary and for export."""
 
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,22 +25,12 @@ class Report:
 
     def __init__(self, directory: Directory) -> None:
         self._directory = directory
-        self._counts: Counter[int | None] = Counter()  # by person's id; None is unknown
         self._faces: dict[int, list[_Face]] = {}
         self._outcomes: dict[int, Outcome] = {}
 
     @property
     def frames(self) -> int:
         return len(self._faces)
-
-    @property
-    def faces(self) -> Counter[str | None]:
-        """By name; None is unknown."""
-        by_name: Counter[str | None] = Counter()
-        for person_id, count in self._counts.items():
-            person = self._directory.by_id(person_id)
-            by_name[person.name if person else None] += count
-        return +by_name
 
     @property
     def pose_error(self) -> Pose | None:
@@ -53,8 +42,6 @@ class Report:
             _Face(row, face.decision.named, next(iter(face.match.candidates), None))
             for row, face in zip(face_rows(source, result), result.faces, strict=True)
         ]
-        self._counts.subtract(face.named and face.named.person_id for face in self._faces.get(position, []))
-        self._counts.update(face.person_id for face in result.faces)
         self._faces[position] = faces
         if (truth := result.frame.truth) and (subject := subject_of(result)):
             self._outcomes[position] = Outcome(Shot("", Path(source), truth.pose), Answer.of(subject))

@@ -23,10 +23,11 @@ from headturn.app.gui.state.source_selector import SourceSelector
 from headturn.app.gui.state.tasks import Tasks
 from headturn.app.gui.state.thumbnails import Thumbnails
 from headturn.app.gui.state.viewer import Viewer
+from headturn.app.gui.state.visit_search import VisitSearch
+from headturn.app.gui.state.visits import Visits
 from headturn.errors import HeadturnError
 from headturn.outputs.sink import Sink, Sinks
 from headturn.parallel import core_count
-from headturn.pipeline.demo import DemoSource
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.settings import Settings
 from headturn.sources.biwi import BiwiSequence
@@ -62,7 +63,9 @@ class Session:
         self.thumbnails = Thumbnails(self.directory, self.worker)
         # A full disk ends the record, and not the show.
         sink = Sinks(sinks, lambda error: self.background.post(partial(self.notices.report, error)))
-        self.viewer = Viewer(self.directory, self.background, sink)
+        self.visits = Visits(gallery, self.engine, self.editor, self.background, self.notices)
+        self.visit_search = VisitSearch(self.visits)
+        self.viewer = Viewer(self.directory, self.visits, self.background, sink)
         self.sources = SourceSelector(self.viewer, self.engine, self.preferences, self.worker)
         self.explainer = Explainer(self.engine, self.viewer, self.worker)
         self.draft = Draft(self.engine, self.editor, self.worker, self.notices)
@@ -71,6 +74,7 @@ class Session:
         self.demo = Demo(self.notices)
         self._own_gallery = gallery
         self._polled_s = 0.0
+        self.viewer.absence_s = choices.absence_s
         self.preferences.changed.connect(self._follow_settings)
         self.directory.edited.connect(self._follow_gallery)
         self.directory.replaced.connect(self._start_afresh)
@@ -129,6 +133,7 @@ class Session:
         if time.monotonic() - self._polled_s >= POLL_PERIOD_S:
             self._polled_s = time.monotonic()
             self.directory.poll()
+            self.visits.tick()
             self.models.poll()
             if not (self.sources.cameras or self.viewer.is_playing):
                 self.sources.find_cameras()  # the user has been told to plug one in
@@ -138,6 +143,7 @@ class Session:
         """Tell every thread to end. This never waits; `finish` does."""
         self.background.close()
         self.sources.stop()
+        self.visits.close()
         self.worker.close()
         self._face_worker.close()
         self.tasks.close(self.engine.release)
@@ -149,9 +155,6 @@ class Session:
         return ended
 
     def _use_gallery(self) -> None:
-        if not self.demo.is_on:
-            sightings = self.viewer.sightings
-            sightings.keep([seen for seen in sightings.newest_first if seen.kind is not DemoSource])
         self.notices.dismiss("file")  # its offer was made for the other gallery
         self.viewer.loop = self.demo.is_on
         self.sources.stop()
@@ -160,12 +163,14 @@ class Session:
         self.album.open(None)
         self.editor.forget()
         self.directory.open(self.demo.folder or self._own_gallery)
+        self.visits.open(self.directory.gallery.folder)
         self._load()
 
     def _load(self) -> None:
         self.engine.load(self.directory.gallery.folder, self.preferences.settings, is_demo=self.demo.is_on)
 
     def _follow_settings(self) -> None:
+        self.viewer.absence_s = self.preferences.choices.absence_s
         if self.preferences.settings != self.engine.settings:
             self._load()
 
@@ -173,6 +178,7 @@ class Session:
         self.preferences.follow_source(is_research=isinstance(self.viewer.source, BiwiSequence))
 
     def _follow_gallery(self) -> None:
+        self.visits.tick()
         if self.directory.outdates_names:
             self.explainer.clear()
             self.notices.dismiss("warning")  # it names people
@@ -184,5 +190,4 @@ class Session:
         """Nothing that is remembered by id holds in a gallery that was restored from elsewhere."""
         self.album.open(None)
         self.editor.forget()
-        self.viewer.sightings.keep([])
         self._load()

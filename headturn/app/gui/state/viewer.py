@@ -2,22 +2,23 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 
 from psygnal import Signal
 
 from headturn.app.gui.state.background import Background
 from headturn.app.gui.state.controls import Controls
+from headturn.app.gui.state.current_names import with_current_names
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.playback import Playback, Shown
 from headturn.app.gui.state.report import Report
-from headturn.app.gui.state.sightings import Sightings
 from headturn.app.gui.state.traces import Traces
+from headturn.app.gui.state.visits import Visits
 from headturn.app.sentences import in_words
-from headturn.core.decision import Decision, Reason
+from headturn.gallery.history.records import Stranger
 from headturn.outputs.sink import Sink
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FaceResult, FrameResult
+from headturn.pipeline.visits.timeline import Timeline
 from headturn.sources.source import Source
 
 
@@ -26,9 +27,11 @@ class Viewer:
     advanced = Signal()  # the result or the selection
     opened = Signal()
     finished = Signal()
+    face_chosen = Signal()
 
-    def __init__(self, directory: Directory, background: Background, sink: Sink) -> None:
-        self.sightings = Sightings()
+    def __init__(self, directory: Directory, visits: Visits, background: Background, sink: Sink) -> None:
+        self.absence_s: float | None = None
+        self._visits = visits
         self.loop = self.flat_out = False
         self._directory, self._background, self._sink = directory, background, sink
         self._playback: Playback | None = None
@@ -38,6 +41,7 @@ class Viewer:
 
     def _clear(self) -> None:
         self.source: Source | None = None
+        self.timeline: Timeline | None = None  # of a recording
         self.result: FrameResult | None = None
         self.problem: str | None = None
         self.position = 0
@@ -79,7 +83,9 @@ class Viewer:
         self._halt()
         self.paused = paused
         controls = Controls(start, paused=paused, flat_out=self.flat_out)
-        self._playback = Playback(recogniser, controls, self, self._sink, self._background)
+        self._playback = Playback(
+            recogniser, controls, self, self._sink, self._background, self._visits.log, self.absence_s
+        )
         self._thread = self._playback.start(open_source, after=self._thread)
         self._announce()
 
@@ -89,6 +95,7 @@ class Viewer:
 
     def select(self, face: FaceResult) -> None:
         self._track = face.track
+        self.face_chosen.emit()
         self.advanced.emit()
 
     def set_paused(self, paused: bool) -> None:
@@ -121,31 +128,35 @@ class Viewer:
             self._playback.controls.seek(self.position)
             self.changed.emit()
 
+    def seek_next_visit(self, visitor: int | Stranger) -> None:
+        """After their last, it is their first again."""
+        if timeline := self.timeline:
+            visits = (visit for lane in timeline.lanes() for visit in lane if visit.visitor == visitor)
+            if starts := [timeline.positions.get(visit.start, 0) for visit in visits]:
+                self.seek(next((start for start in starts if start > self.position), starts[0]))
+
     def look_again(self) -> None:
         """Recognise a paused frame afresh, since the gallery has changed."""
         if self.paused:
             self.seek(self.position)
 
     def _follow_directory(self) -> None:
-        self.sightings.follow(self._directory)
         if self.result:
-            self.result = _with_current_names(self.result, self._directory)
+            self.result = with_current_names(self.result, self._directory)
             self.advanced.emit()
 
-    def on_opened(self, source: Source) -> None:
-        self.source = source
-        self.sightings.break_off()
+    def on_opened(self, source: Source, timeline: Timeline | None) -> None:
+        self.source, self.timeline = source, timeline
         self.opened.emit()
         self.changed.emit()
 
     def on_frame(self, shown: Shown) -> None:
         assert self.source is not None
-        result = _with_current_names(shown.result, self._directory)
+        result = with_current_names(shown.result, self._directory)
         self.result, self.position = result, shown.position
         if self.paused:
             self.traces.break_off()
         self.traces.add(result, self.selected, shown.at_s, live=self.source.live)
-        self.sightings.add(self.source, result)
         if not self.source.live:
             self.report.add(shown.position, result, self.source.label)
         self.advanced.emit()
@@ -188,19 +199,3 @@ class Viewer:
     def _announce(self) -> None:
         self.changed.emit()
         self.advanced.emit()
-
-
-def _with_current_names(result: FrameResult, directory: Directory) -> FrameResult:
-    """Frames are recognised ahead, so one can arrive with a name that has just been changed or removed."""
-
-    def updated(face: FaceResult) -> FaceResult:
-        candidates = list(filter(None, map(directory.current, face.match.candidates)))
-        candidate, rival = map(directory.current, (face.decision.candidate, face.decision.rival))
-        decision = replace(face.decision, candidate=candidate, rival=rival)
-        if decision == face.decision and candidates == face.match.candidates:
-            return face
-        if face.decision.candidate and not candidate:
-            decision = Decision(Reason.NOT_ALIKE if candidates else Reason.NOBODY_ENROLLED)
-        return replace(face, decision=decision, match=replace(face.match, candidates=candidates))
-
-    return replace(result, faces=[updated(face) for face in result.faces])

@@ -1,0 +1,98 @@
+"""The command that reports arrivals and departures."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from headturn.app.cli.options import (
+    ClassifierOption,
+    DescriptorOption,
+    FastOption,
+    GalleryOption,
+    JsonOption,
+    PaperOption,
+    RealtimeOption,
+    SourcesArgument,
+    StrictnessOption,
+    open_recogniser,
+    settings_from,
+)
+from headturn.app.cli.terminal import print_message
+from headturn.app.signals import ending_on_signals
+from headturn.errors import HeadturnError
+
+if TYPE_CHECKING:
+    from headturn.gallery.store import Gallery
+    from headturn.outputs.sink import Sink
+
+
+def watch(
+    sources: SourcesArgument,
+    json: JsonOption = False,
+    webhook: Annotated[
+        str | None,
+        typer.Option(metavar="URL", envvar="HEADTURN_WEBHOOK", help="Post each event there, as JSON."),
+    ] = None,
+    mqtt: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            envvar="HEADTURN_MQTT",
+            help="Publish to mqtt://user:password@host, for Home Assistant.",
+        ),
+    ] = None,
+    absence: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            min=0,
+            help="Out of sight for longer ends a visit. Default: 30, or 3 in a recording.",
+        ),
+    ] = None,
+    no_history: Annotated[bool, typer.Option("--no-history", help="Keep none of this run's visits.")] = False,
+    realtime: RealtimeOption = False,
+    fast: FastOption = False,
+    gallery: GalleryOption = None,
+    descriptor: DescriptorOption = None,
+    strictness: StrictnessOption = "balanced",
+    classifier: ClassifierOption = "cdm",
+    paper: PaperOption = False,
+) -> None:
+    """Say who arrives and who leaves, at all sources at once."""
+    settings = settings_from(descriptor, paper, strictness, classifier)
+    from headturn.app.cli.printers import EventPrinter
+    from headturn.outputs.sink import Sinks
+    from headturn.pipeline.visits.watch import Watch
+    from headturn.sources.opening import is_live
+
+    with open_recogniser(gallery, settings) as recogniser:
+        senders = list(_senders(webhook, mqtt, recogniser.gallery))
+        if not recogniser.people():
+            print_message("Nobody is enrolled, so everyone is a stranger; see `headturn enrol --help`.")
+        if not no_history and any(map(is_live, sources)):
+            try:
+                print_message(f"{recogniser.gallery.history.retention().in_words()} See `headturn history`.")
+            except HeadturnError as error:
+                print_message(str(error))
+        events = Watch(
+            recogniser, sources, absence_s=absence, history=not no_history, realtime=realtime, fast=fast
+        )
+        with Sinks([*senders, EventPrinter(json=json)]) as sinks, ending_on_signals(lambda _: events.stop()):
+            for event in events:
+                sinks.announce(event)
+    raise typer.Exit(1 if events.damaged_frames else 0)
+
+
+def _senders(webhook: str | None, mqtt: str | None, gallery: "Gallery") -> Iterator["Sink"]:
+    try:
+        if webhook:
+            from headturn.outputs.webhook import Webhook
+
+            yield Webhook(webhook)
+        if mqtt:
+            from headturn.outputs.mqtt import Mqtt
+
+            yield Mqtt(mqtt, gallery)
+    except HeadturnError as error:
+        raise typer.BadParameter(str(error)) from error

@@ -1,0 +1,1 @@
+"""Visits at cameras, kept in a file of their own beside the gallery."""

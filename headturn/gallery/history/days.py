@@ -1,0 +1,86 @@
+"""Days by the local clock, and who came on each."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from headturn.gallery.history.records import Query, Stranger, Visit, iso_time, local_time
+from headturn.gallery.records import Person
+
+ONE_DAY = timedelta(days=1)
+
+
+@dataclass
+class Attendance:
+    """One person's day. Someone who did not come has no times."""
+
+    day: date
+    visitor: int | Stranger
+    name: str | None
+    first: float | None = None
+    last: float | None = None
+    seconds: float = 0.0  # time at two cameras at once counts once
+    visits: int = 0
+
+    @property
+    def stranger(self) -> int | None:
+        """Their number, if they have no name."""
+        return self.visitor.number if isinstance(self.visitor, Stranger) else None
+
+    @property
+    def who(self) -> str:
+        """The name, or else such as "Stranger 2"."""
+        return self.name or f"Stranger {self.stranger}"
+
+    def as_json(self) -> dict[str, Any]:
+        """What `headturn visits --summary --json` prints."""
+        first, last = (None if at is None else iso_time(at) for at in (self.first, self.last))
+        who = {"day": self.day.isoformat(), "name": self.name, "stranger": self.stranger}
+        return who | {"first": first, "last": last, "seconds": round(self.seconds, 1), "visits": self.visits}
+
+
+def start_of(day: date) -> float:
+    """As a Unix time. A day is not always 24 hours."""
+    return datetime.combine(day, time.min).timestamp()
+
+
+def day_of(unix_time: float) -> date:
+    return local_time(unix_time).date()
+
+
+def whole_days(first: date, last: date) -> Query:
+    return Query(start_of(first), start_of(last + ONE_DAY))
+
+
+def days_in(query: Query, kept_days: int) -> list[date]:
+    """Up to today, and no further back than visits are kept. With no start, just the last day."""
+    today = date.today()
+    last = day_of(min(query.until, start_of(today + ONE_DAY)) - 0.001)
+    first = day_of(query.since) if math.isfinite(query.since) else last
+    first = max(first, min(today - kept_days * ONE_DAY, last))
+    return [first + number * ONE_DAY for number in range((last - first).days + 1)]
+
+
+def within(day: date, query: Query) -> Query:
+    """The part of a query that falls on this day."""
+    whole = whole_days(day, day)
+    return replace(query, since=max(query.since, whole.since), until=min(query.until, whole.until))
+
+
+def summarise(day: date, query: Query, visits: Iterable[Visit], people: Iterable[Person]) -> list[Attendance]:
+    """Those who came, in order, and then the `people` who did not. A visit over midnight is cut there."""
+    query = within(day, query)
+    found: dict[int | Stranger, Attendance] = {}
+    for visit in sorted(visits, key=lambda visit: visit.start):
+        start, end = max(visit.start, query.since), min(visit.end, query.until)
+        if visit.visitor not in found:
+            found[visit.visitor] = Attendance(day, visit.visitor, visit.name, start, start)
+        attendance = found[visit.visitor]
+        counted_until = attendance.last or start
+        attendance.seconds += max(end - max(start, counted_until), 0)
+        attendance.last = max(counted_until, end)
+        attendance.visits += 1
+    absent = (person for person in people if person.id not in found and query.wants(person.id, person.name))
+    return [*found.values(), *(Attendance(day, person.id, person.name) for person in absent)]

@@ -1,0 +1,132 @@
+"""Sending events over a network without ever holding up recognition."""
+
+import logging
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from dataclasses import replace
+from typing import Self
+
+from headturn.gallery.history.records import Visit
+from headturn.outputs.sink import Sink
+from headturn.pipeline.visits.events import Event
+from headturn.plurals import count_of
+
+logger = logging.getLogger(__name__)
+
+MOST_QUEUED = 1000
+FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 8.0
+TIMEOUT_S = 5.0
+IDLE_S = 1.0
+# At the end, a receiver gets so long for each event, and for them all: Docker kills after 10 s.
+PARTING_WAIT_S, LONGEST_PARTING_S = 3.0, 6.0
+ABSENT, UNTRUSTED = "does not answer", "has a certificate that is not trusted (SSL_CERT_FILE can name one)"
+
+
+class Undelivered(Exception):
+    """Its text completes "The receiver ...", and holds no address."""
+
+
+class Rejected(Undelivered):
+    """Sending it again would not help."""
+
+
+class Sender(Sink, ABC):
+    """Events go in order, on a thread of its own. When too many wait, the oldest is dropped and counted."""
+
+    def __init__(self, label: str) -> None:
+        self.dropped = 0
+        self._label = label  # holds no password
+        self._queue: deque[Event] = deque()
+        self._sending: Event | None = None
+        self._changed = threading.Condition()
+        self._is_closing = self._is_closed = self._try_now = False
+        self._trouble = ""
+        self._thread = threading.Thread(target=self._run, name="headturn-sender", daemon=True)
+
+    @abstractmethod
+    def _deliver(self, event: Event) -> None:
+        """Return once the receiver has it, or raise Undelivered."""
+
+    def _keep_up(self) -> None:
+        """Called about once a second while there is nothing to send."""
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def announce(self, event: Event) -> None:
+        with self._changed:
+            self._queue.append(replace(event, visit=_without_picture(event.visit)))
+            if len(self._queue) > MOST_QUEUED:
+                self._queue.popleft()
+                self.dropped += 1
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        deadline_s = time.monotonic() + LONGEST_PARTING_S
+        with self._changed:
+            self._is_closing = self._try_now = True
+            self._changed.notify_all()
+            while self._unsent:
+                wait_s, unsent = min(PARTING_WAIT_S, deadline_s - time.monotonic()), self._unsent
+                if not self._changed.wait_for(lambda: self._unsent < unsent, wait_s):  # noqa: B023
+                    break
+            self._is_closed = True
+            self.dropped += self._unsent
+            self._changed.notify_all()
+        if self.dropped:
+            logger.warning("%s never got %s.", self._label, count_of(self.dropped, "event"))
+
+    @property
+    def _unsent(self) -> int:
+        return len(self._queue) + (self._sending is not None)
+
+    def _wake(self) -> None:
+        """Try again now."""
+        with self._changed:
+            self._try_now = True
+            self._changed.notify_all()
+
+    def _run(self) -> None:
+        retry_s = FIRST_RETRY_S
+        while not self._is_closed:
+            with self._changed:
+                if not self._unsent:
+                    self._changed.wait(IDLE_S)
+                self._sending = self._sending or (self._queue.popleft() if self._queue else None)
+            try:
+                self._deliver(self._sending) if self._sending else self._keep_up()
+            except Rejected as error:
+                self._report(f"{error}; such events are dropped.")
+                self._finish_one(dropped=True)
+            except Undelivered as error:
+                self._report(f"{error}; still trying.")
+                with self._changed:
+                    self._changed.wait_for(lambda: self._try_now or self._is_closed, retry_s)
+                    self._try_now = False
+                retry_s = FIRST_RETRY_S if self._is_closing else min(2 * retry_s, LONGEST_RETRY_S)
+            else:
+                retry_s = FIRST_RETRY_S
+                if self._sending:
+                    self._report("")
+                    self._finish_one(dropped=False)
+
+    def _finish_one(self, *, dropped: bool) -> None:
+        with self._changed:
+            self._sending = None
+            self.dropped += dropped
+            self._changed.notify_all()
+
+    def _report(self, trouble: str) -> None:
+        """Each trouble is told once, and so is its end."""
+        if trouble != self._trouble and not self._is_closed:
+            self._trouble = trouble
+            ended = f"works again; {count_of(self.dropped, 'event')} dropped so far."
+            logger.warning("%s %s", self._label, trouble or ended)
+
+
+def _without_picture(visit: Visit) -> Visit:
+    """No picture is ever sent, and a full queue of them would take much memory."""
+    return replace(visit, best=visit.best and visit.best._replace(crop=b""))

@@ -1,0 +1,1 @@
+"""Tracks into visits, with their arrivals and departures, and strangers into groups."""

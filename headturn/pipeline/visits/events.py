@@ -1,0 +1,24 @@
+"""Arrivals and departures."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from headturn.gallery.history.records import Visit
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Literal["arrived", "left"]
+    visit: Visit  # a copy, as it was at that moment
+    became: str | None = None  # a stranger got this name: the same visit arrives again under it
+
+    def as_json(self) -> dict[str, Any]:
+        """What `watch --json` prints, and what is sent to a webhook or a broker."""
+        fields = {"event": self.kind, **self.visit.as_json(), "visit": self.visit.serial}
+        if self.kind == "arrived":
+            del fields["end"], fields["seconds"]
+        elif best := self.visit.best:
+            fields["best"] = {"frame": best.frame, "box": [round(value) for value in best.box]}
+        if self.became:
+            fields["became"] = self.became
+        return fields
