@@ -1,10 +1,15 @@
 """Who is who in the tests, and views of real faces at known angles."""
 
+import io
+
+import cv2
 import numpy as np
 
 from headturn.core.head import build_head
 from headturn.core.renderer import render
+from headturn.gallery.records import NewPhoto
 from headturn.sources.photo import load_photo
+from tests.recordings import jpeg
 
 ENROLLED = (5, 6, 11, 12, 16, 18, 26, 27)
 STRANGERS = (10, 22, 34, 35, 40)
@@ -12,6 +17,11 @@ STRANGERS = (10, 22, 34, 35, 40)
 
 def name_of(number):
     return f"ORL {number}"
+
+
+def blurred_photo(crop):
+    """What an older release would have stored of a photo that is out of focus."""
+    return NewPhoto(jpeg(cv2.GaussianBlur(load_photo(io.BytesIO(crop)), (0, 0), 10)))
 
 
 def head_of(finder, photo):

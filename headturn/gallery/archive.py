@@ -42,16 +42,8 @@ def export_gallery(
     return Counts(people=len({person_id for _, person_id, _ in index}), photos=len(index))
 
 
-def import_gallery(
-    gallery: Gallery,
-    file: Path,
-    check: Callable[[bytes], None] | None = None,
-    progress: Progress | None = None,
-) -> Counts:
-    """Merge all of an export into the gallery or none of it, and count what was new.
-
-    `check` sees every crop, and refuses the import by raising HeadturnError.
-    """
+def import_gallery(gallery: Gallery, file: Path, progress: Progress | None = None) -> Counts:
+    """Merge all of an export into the gallery or none of it, and count what was new."""
     with _explaining_refusal(file):
         source = _open_export(file)
     with source:
@@ -63,9 +55,6 @@ def import_gallery(
         for done, (name, crop) in enumerate(_photos(file, source, count), 1):
             with _explaining_refusal(file):
                 archive_format.check_jpeg(name, crop)
-            if check:
-                with _explaining_refusal(file, f" because of a photo of {name}"):
-                    check(crop)
             approved.add(hashlib.sha256(crop).digest())
             if progress:
                 progress(done, count)
@@ -97,10 +86,10 @@ def _approved_photos(
 
 
 @contextmanager
-def _explaining_refusal(file: Path, cause: str = "") -> Iterator[None]:
+def _explaining_refusal(file: Path) -> Iterator[None]:
     try:
         yield
     except HeadturnError as error:
-        raise HeadturnError(f"{file} cannot be imported{cause}: {error}") from error
+        raise HeadturnError(f"{file} cannot be imported: {error}") from error
     except OSError as error:
         raise HeadturnError(f"{file} cannot be read ({error.strerror}); check its permissions.") from error

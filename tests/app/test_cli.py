@@ -8,7 +8,9 @@ import sys
 import av
 import pytest
 
+from headturn.gallery.store import Gallery
 from headturn.models.store import BLAZEFACE, LANDMARKS, model_path
+from tests.faces import blurred_photo
 from tests.recordings import AWKWARD_NAME, scene, write_biwi, write_images, write_video
 
 FACE_FIELDS = {"box", "yaw", "pitch", "roll", "cell", "name", "best", "score"}
@@ -70,6 +72,19 @@ def test_a_wrong_photo_is_refused_forced_in_and_put_right(headturn, enrolled_gal
     assert run("remove", "ORL 6", "--photo", wrong["id"])[0] == 0
     assert {person["photos"] for person in run("people", "--json")[1]} == {1}
     assert run("photos", "New")[0] == 1
+
+
+def test_an_export_with_an_unfit_photo_imports_whole_and_doctor_points_to_it(
+    headturn, enrolled_gallery, tmp_path
+):
+    with Gallery(enrolled_gallery) as gallery:
+        gallery.add("Blur", [blurred_photo(gallery.photos("ORL 5")[0].crop)])
+    headturn("export", tmp_path / "people", "--gallery", enrolled_gallery)
+    assert headturn("import", tmp_path / "people")[:2] == (0, ["Added 9 people and 9 photos."])
+    (photo,) = headturn("photos", "Blur", "--json")[1]
+    code, lines, _ = headturn("doctor")
+    (finding,) = (line for line in lines if "too poor" in line)
+    assert (code, f"Photo {photo['id']} of Blur" in finding, "blurred" in photo["problem"]) == (1, True, True)
 
 
 def test_enrolling_someone_under_a_second_name_warns(headturn, enrolled_gallery, orl):

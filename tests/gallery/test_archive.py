@@ -89,20 +89,10 @@ def test_a_removal_during_an_export_is_reported(gallery, file):
         export_gallery(gallery, file, lambda *_: gallery.remove("../李"))
 
 
-def test_one_crop_refused_by_the_check_stops_the_whole_import(gallery, file):
-    def check(crop):
-        if crop == picture(200):
-            raise HeadturnError("No face was found.")
-
-    with pytest.raises(HeadturnError, match="photo of Zoë: No face"):
-        import_gallery(gallery, file, check)
-    assert gallery.people() == []
-
-
 def test_a_file_rewritten_after_its_check_is_refused(gallery, file):
     file.write_bytes(export_of(("Ada", picture() + bytes(300_000))))  # more than Python buffers
     with pytest.raises(HeadturnError, match="changed during the import"):
-        import_gallery(gallery, file, lambda _: file.write_bytes(export_of(("Ada", b"unchecked"))))
+        import_gallery(gallery, file, lambda *_: file.write_bytes(export_of(("Ada", b"unchecked"))))
     assert gallery.people() == []
 
 

@@ -1,5 +1,6 @@
 """Commands that check the installation."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -54,7 +55,10 @@ def _install(origins: list[Path]) -> None:
 
 def doctor(gallery: GalleryOption = None) -> None:
     """Check the installation, and say how to fix each problem."""
-    findings = [*_models(), _gallery(gallery), *_devices()]
+    findings = [*_models(), _gallery(gallery)]
+    if all(finding.verdict == "ok" for finding in findings):  # so nothing is downloaded
+        findings += _photos(gallery)
+    findings += _devices()
     for finding in findings:
         print_result(f"{finding.verdict:<5}{finding.subject:<9}{finding.text}")
     raise typer.Exit(1 if any(finding.verdict == "FIX" for finding in findings) else 0)
@@ -81,6 +85,27 @@ def _gallery(folder: Path | None) -> Finding:
             )
     except HeadturnError as error:
         return Finding("Gallery", str(error), "FIX")
+
+
+def _photos(folder: Path | None) -> Iterator[Finding]:
+    """Stored photos that give no name."""
+    from headturn.pipeline.recogniser import Recogniser
+
+    try:
+        with Recogniser(folder, progress=show_progress) as recogniser:
+            unfit, people = recogniser.unfit_photos(), recogniser.people()
+    except HeadturnError as error:
+        yield Finding("Photo", str(error), "FIX")
+        return
+    fit_counts = Counter({person.id: person.photos for person in people})
+    fit_counts.subtract(photo.person_id for photo in unfit)
+    for photo in sorted(unfit):
+        is_last = fit_counts[photo.person_id] <= 0
+        fix = (
+            "enrol a clear one, and " * is_last + f"remove it with `headturn remove NAME --photo {photo.id}`"
+        )
+        text = f"Photo {photo.id} of {photo.name} is too poor to give a name; {fix}."
+        yield Finding("Photo", text, "FIX" if is_last else "note")
 
 
 def _devices() -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headturn.core.decision import LEAST_PHOTO_QUALITY
 from headturn.core.descriptors.base import Templates
 from headturn.core.dictionary import Dictionary, EnrolledPhoto, Match
 from headturn.core.lattice import Cell
@@ -36,7 +37,8 @@ Offered = tuple[str | None, Photo | Portrait]
 class _Prepared(NamedTuple):
     name: str
     photo: NewPhoto
-    look: Look
+    portrait: Portrait
+    look: Look  # a quick one
     template: Templates
 
 
@@ -95,8 +97,8 @@ class Enroller:
     def _look_at_crop(self, crop: bytes) -> Look:
         return self._look(Portrait(crop, *checked_crop(self._finder, crop)))
 
-    def _look(self, portrait: Portrait) -> Look:
-        return Look(self._descriptor.probe(portrait.rgb, portrait.face), portrait.face)
+    def _look(self, portrait: Portrait, *, careful: bool = True) -> Look:
+        return Look(self._descriptor.probe(portrait.rgb, portrait.face, careful=careful), portrait.face)
 
     def _prepare(self, pick: Pick, offered: Offered) -> _Prepared:
         name, photo = offered
@@ -110,16 +112,21 @@ class Enroller:
         portrait = photo if isinstance(photo, Portrait) else make_portrait(self._finder, as_rgb(photo), pick)
         template = self._descriptor.template(portrait.rgb, portrait.face)
         saved = NewPhoto(portrait.crop, {self._index.recipe: template.tobytes()})
-        return _Prepared(name, saved, self._look(portrait), template)
+        return _Prepared(name, saved, portrait, self._look(portrait, careful=False), template)
 
     def _save(self, new: _Prepared, recent: Dictionary, force: bool) -> Enrolled:
         known, dictionaries = self._gallery.person(new.name), (self._index.dictionary, recent)
         matches = [_match(dictionary, new.look) for dictionary in dictionaries]
         sure = max(self._matcher.calibration.threshold(m, new.look.face, LOOKALIKE_RATE) for m in matches)
-        alike = (c for match in matches for c in match.candidates if c.similarity >= sure)
+        alike = (
+            c
+            for match in matches
+            for c in match.candidates
+            if c.similarity >= sure and c.quality >= LEAST_PHOTO_QUALITY
+        )
         lookalike = next((c.name for c in alike if not known or c.person_id != known.id), None)
         if known and not force and (theirs := self._photos_of(known.id, dictionaries)):
-            (nearest,) = _match(theirs, new.look).candidates
+            (nearest,) = _match(theirs, self._look(new.portrait)).candidates
             least = self._likeness.least(
                 new.look.face, len(theirs), max(matches, key=lambda m: m.cohort_size)
             )
@@ -128,11 +135,12 @@ class Enroller:
         return Enrolled(self._gallery.add_photo(new.name, new.photo), lookalike)
 
     def _photos_of(self, person_id: int, dictionaries: Iterable[Dictionary]) -> Dictionary:
+        """Without the unfit ones, which say nothing of how the person looks."""
         found = {
             photo: dictionary.templates[row : row + 1]
             for dictionary in dictionaries
             for row, photo in enumerate(dictionary.photos)
-            if photo.person_id == person_id
+            if photo.person_id == person_id and dictionary.templates["quality"][row] >= LEAST_PHOTO_QUALITY
         }
         return (
             Dictionary(self._descriptor, np.concatenate([*found.values()]), [*found])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from headturn.core.arrays import Floats
 from headturn.core.decision import ASSUMED_COHORT_SIZE
-from headturn.core.dictionary import Match
+from headturn.core.dictionary import Candidate, Match
 from headturn.core.face import Face
 from headturn.pipeline.matching import Matcher
 
@@ -46,7 +46,8 @@ class Likeness:
 
     def agrees(self, look: Look, others: Sequence[Look]) -> bool:
         """Whether the face is surely the person whom the others show."""
-        alone = Match([], 1, len(others))
+        clearest = Candidate(0, "", 0, 0, 0, max(other.face.quality for other in others))
+        alone = Match([clearest], 1, len(others))
         return _nearest(look, others) >= self._calibration.threshold(alone, look.face, AGREED_RATE)
 
 

@@ -15,7 +15,7 @@ from headturn.pipeline.enrolment.likeness import Likeness, Look
 class ReviewedPhoto:
     id: int
     crop: bytes | None = field(repr=False)  # a JPEG; None if it is damaged
-    pose: Pose | None = None  # None if the face cannot be read
+    pose: Pose | None = None  # by where the face points; None if it cannot be read
     problem: str | None = None
 
     def as_json(self) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def review(
             look = look_at(crop := stored.crop)
         except HeadturnError as error:
             return ReviewedPhoto(photo_id, crop, problem=str(error)), None
-        return ReviewedPhoto(photo_id, crop, look.face.pose), look
+        return ReviewedPhoto(photo_id, crop, look.face.pose.facing()), look
 
     photos = list(ordered_map(read, gallery.photo_ids(name)))
     looks = [look for _, look in photos if look]

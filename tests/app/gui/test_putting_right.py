@@ -10,8 +10,10 @@ from headturn.app.gui.live.reasons import reason_in_words
 from headturn.app.gui.state.thumbnails import close_up
 from headturn.core.decision import Decision, Reason
 from headturn.core.dictionary import Candidate
+from headturn.gallery.store import Gallery
 from headturn.pipeline.enrolment.portraits import make_portrait
 from headturn.sources.photo import load_photo
+from tests.faces import blurred_photo
 from tests.recordings import write_biwi
 
 
@@ -65,6 +67,24 @@ def test_a_duplicate_is_explained_merged_and_brought_back(launch, enrolled, came
     user.undo()
     user.wait(lambda: counts(user) == {"Again": 1, "ORL 11": 1, "ORL 5": 1})
     assert user.session.engine.recogniser is recogniser
+
+
+def test_an_unfit_photo_of_an_older_gallery_is_pointed_to_and_replaced(launch, enrolled, orl):
+    with Gallery() as gallery:
+        gallery.add("Blur", [blurred_photo(gallery.photos("ORL 5")[0].crop)])
+    user = launch()
+    people = user.window.people
+    user.window.show_page(people)
+    user.click(people.only_unfit)
+    assert (people.warning.text().startswith("1 person has"), people.names.stringList()) == (True, ["Blur"])
+    user.drop(orl[22][0])
+    user.name_the_face("Blur")
+    user.wait(lambda: counts(user)["Blur"] == 2)
+    page = user.open_person("Blur")
+    assert "blurred" in page.problem.text()
+    page.remove_photo.trigger()
+    page.back.trigger()
+    user.wait(lambda: not people.warning.isVisible() and len(people.names.stringList()) == 3)
 
 
 def test_removing_a_person_is_final_and_closes_their_page(launch, enrolled):
@@ -128,6 +148,7 @@ def test_every_reason_has_a_sentence_of_its_own():
     assert len(set(sentences.values())) == len(Reason)
     assert "0.528; a name needs 0.531" in sentences[Reason.NOT_ALIKE]
     assert "{Ada} and Bo" in sentences[Reason.RIVAL]
+    assert "too poor" in reason_in_words(Decision(Reason.NOT_ALIKE, ada._replace(quality=0.1)))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """A decision in plain words."""
 
-from headturn.core.decision import Decision, Reason
+from headturn.core.decision import LEAST_PHOTO_QUALITY, Decision, Reason
 
 _FIGURES = "Similarity {similarity}; a name needs {threshold}. "
 SENTENCES = {
@@ -8,12 +8,13 @@ SENTENCES = {
     Reason.KEPT: "This view alone would not do. The name is kept from earlier frames.",
     Reason.NOBODY_ENROLLED: "Nobody is enrolled yet.",
     Reason.NOT_ALIKE: _FIGURES + "Nobody enrolled is close enough.",
-    Reason.RIVAL: "It matches both {name} and {rival}, too closely to choose. If they are one person, merge them.",
+    Reason.RIVAL: "It matches {name} and {rival} too evenly. If they are one person, merge them.",
     Reason.DISPUTED: "The chosen classifier prefers {name}, but Headturn's own prefers someone else.",
     Reason.UNREADABLE: "This view is too blurred, dark or hidden to compare with anyone.",
     Reason.PENDING: "It looks like {name}. A few more frames have to agree before it gets the name.",
     Reason.TAKEN: "It looks like {name}, but another face in the picture is more like them.",
 }
+UNFIT = "The nearest photo, of {name}, is too poor to give a name. Replace it."
 LONGEST_NAME = 24
 
 
@@ -24,7 +25,8 @@ def reason_in_words(decision: Decision) -> str:
     similarity = candidate.similarity if candidate else 0
     digits = 3 if round(similarity, 2) == round(threshold, 2) else 2  # or a near miss would read as enough
     name, rival = (_shortened(each.name) if each else "someone else" for each in (candidate, decision.rival))
-    return SENTENCES[decision.reason].format(
+    is_unfit = decision.reason == Reason.NOT_ALIKE and candidate and candidate.quality < LEAST_PHOTO_QUALITY
+    return (UNFIT if is_unfit else SENTENCES[decision.reason]).format(
         similarity=f"{similarity:z.{digits}f}", threshold=f"{threshold:.{digits}f}", name=name, rival=rival
     )
 

@@ -93,8 +93,9 @@ class WhyPanel(QStackedWidget):
         self._ranking_title.setText("Residuals" if is_advanced else "Most alike")
         self._ranking_note.setText("the least wins" if is_advanced else "similarity, up to 1")
         self._error.setVisible(is_advanced)
-        for angle, cell, axis in zip(self._angles, self._cells, face.pose._fields, strict=True):
-            angle.setText(f"{getattr(face.pose, axis):z.0f}°")
+        facing = face.pose.facing()
+        for angle, cell, axis in zip(self._angles, self._cells, facing._fields, strict=True):
+            angle.setText(f"{getattr(facing, axis):z.0f}°")
             cell.setText(f"{axis} · cell {getattr(face.cell, axis)}°" if is_advanced else axis)
         self.setCurrentIndex(1)
 

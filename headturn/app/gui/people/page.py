@@ -3,7 +3,7 @@
 from functools import partial
 
 from PyQt6.QtCore import QPoint, Qt
-from PyQt6.QtWidgets import QLineEdit, QMenu, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from headturn.app.gui.commands import Commands, action, action_button
 from headturn.app.gui.icons import icon
@@ -22,6 +22,7 @@ class PeoplePage(QWidget):
         super().__init__()
         self._session = session
         self._selected_id: int | None = None  # outlasts a rename
+        self._shows_only_unfit = False
         self.person = PersonPage(session, commands)
         self.count = label(role="muted")
         self.search = QLineEdit()
@@ -43,7 +44,11 @@ class PeoplePage(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.tiles)
         self._stack.addWidget(self.placeholder)
-        body = column(self._stack, spacing=12)
+        self.warning, self.only_unfit = label(wrap=True), button("", self._switch_unfit, role="link")
+        self._warning_bar = frame(row(8, self.warning, self.only_unfit, margin=6), "warning")
+        self.warning.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        body = column(self._warning_bar, self._stack, spacing=12)
+        body.setStretchFactor(self._stack, 1)
         self._everyone = frame(body)
         action(self._everyone, "Search", self.search.setFocus, shortcut="Ctrl+F")
         self.open = action(self._everyone, "Open", self._open, "face")
@@ -65,6 +70,7 @@ class PeoplePage(QWidget):
         self._pages.addWidget(self.person)
         self.setLayout(column(self._pages))
         session.directory.changed.connect(self._refresh)
+        session.unfit.changed.connect(self._refresh)
         session.thumbnails.changed.connect(self.tiles.redraw)
         session.album.changed.connect(self._show_album)
         self._refresh()
@@ -74,12 +80,16 @@ class PeoplePage(QWidget):
         if person is None:
             return None
         tip = f"{person.name}, enrolled on {person.added.astimezone():%Y-%m-%d}"
-        return Tile(self._session.thumbnails.of(person), person.name, count_of(person.photos, "photo"), tip)
+        photos, is_unfit = count_of(person.photos, "photo"), person.id in self._session.unfit.person_ids
+        return Tile(self._session.thumbnails.of(person), person.name, photos, tip, is_unfit)
 
     def _refresh(self) -> None:
         directory = self._session.directory
         selected = directory.by_id(self._selected_id)
-        names = [person.name for person in directory.search(self.search.text())]
+        unfit = {person.id for person in map(directory.by_id, self._session.unfit.person_ids) if person}
+        self._warn_of(len(unfit))
+        found = directory.search(self.search.text())
+        names = [person.name for person in found if person.id in unfit or not self._shows_only_unfit]
         self.tiles.display(names, selected.name if selected else None)
         everyone = count_of(len(directory), "person", "people")
         self.count.setText(everyone if len(names) == len(directory) else f"{len(names):,} of {everyone}")
@@ -92,6 +102,20 @@ class PeoplePage(QWidget):
         self._enrol_first.setVisible(not len(directory))
         self._stack.setCurrentWidget(self.tiles if names else self.placeholder)
         self._follow_selection()
+
+    def _warn_of(self, unfit: int) -> None:
+        self._shows_only_unfit &= unfit > 0
+        self._warning_bar.setVisible(unfit > 0)
+        self.warning.setText(
+            f"{count_of(unfit, 'person has', 'people have')} a photo that is too poor to give a name. "
+            "Add a clear photo, and remove that one."
+        )
+        self.only_unfit.setText("Show everyone" if self._shows_only_unfit else "Show them")
+        self.only_unfit.setAccessibleName(self.only_unfit.text())
+
+    def _switch_unfit(self) -> None:
+        self._shows_only_unfit = not self._shows_only_unfit
+        self._refresh()
 
     def _follow_selection(self) -> None:
         person = self._session.directory.find(self.tiles.selected_key or "")

@@ -22,6 +22,7 @@ from headturn.app.gui.state.preferences import Choices, Preferences
 from headturn.app.gui.state.source_selector import SourceSelector
 from headturn.app.gui.state.tasks import Tasks
 from headturn.app.gui.state.thumbnails import Thumbnails
+from headturn.app.gui.state.unfit import Unfit
 from headturn.app.gui.state.viewer import Viewer
 from headturn.app.gui.state.visit_search import VisitSearch
 from headturn.app.gui.state.visits import Visits
@@ -71,6 +72,7 @@ class Session:
         self.draft = Draft(self.engine, self.editor, self.worker, self.notices)
         self.batch = Batch(self.engine, self.editor, self.tasks, self._face_worker)
         self.album = Album(self.directory, self.engine, self.worker, self._face_worker)
+        self.unfit = Unfit(self.engine, self._face_worker)
         self.demo = Demo(self.notices)
         self._own_gallery = gallery
         self._polled_s = 0.0
@@ -184,7 +186,11 @@ class Session:
             self.notices.dismiss("warning")  # it names people
             if self.batch.task is None and self.draft.step != Step.BATCH:
                 self.batch.propose([])  # and so does its list
-        self.engine.catch_up(self.viewer.look_again)
+        self.engine.catch_up(self._look_again)
+
+    def _look_again(self) -> None:
+        self.viewer.look_again()
+        self.unfit.update()
 
     def _start_afresh(self) -> None:
         """Nothing that is remembered by id holds in a gallery that was restored from elsewhere."""
