@@ -78,8 +78,8 @@ class Watch:
 
     @property
     def damaged_frames(self) -> int:
-        """How many frames of recordings could not be read."""
-        return sum(source.skipped for source in self._opened if not source.live)
+        """How many frames could not be read."""
+        return sum(source.skipped for source in self._opened)
 
     def stop(self) -> None:
         """End the sources; open visits get their `left`. Any thread or signal handler may call it."""
