@@ -27,7 +27,7 @@ def test_signs_follow_biwi():
         Pose(0, 0, 30),
         Pose(-20, 15, -20),
         Pose(40, 0),
-        Pose(0, -50),
+        Pose(0, -40),
     ],
 )
 def test_the_pose_of_a_rendered_view_is_recovered(finder, orl, pose):

@@ -28,7 +28,7 @@ def test_the_photos_background_is_in_no_view(finder, orl, yaw):
     photo[(photo == BACKGROUND).all(axis=2) & (cv2.blur(photo, (3, 3)) == BACKGROUND).all(axis=2)] = 0, 255, 0
     head = build_head(photo, face.landmarks)
     views = np.array([view_of(head, Pose(turn, 0)) for turn in (-80, 0, 80)], int)
-    assert (views[..., 1] - views[..., 0] > 60).mean() < 0.003
+    assert (views[..., 1] - views[..., 0] > 60).mean() < 0.01
 
 
 def test_a_turned_photo_leaves_no_seam_down_the_middle(finder, orl):

@@ -38,7 +38,7 @@ def play(story):
 
 
 ADA, GONE = [Seen()], []
-HAND = [Seen("?", confidence=0.2, quality=0.05)]
+HAND = [Seen("A???", confidence=0.2, quality=0.05)]
 STORIES = {
     "a sure face is shown at once": ([ADA], [1]),
     "a likely face waits": ([[Seen(confidence=0.6)]] * 2, [None]),
@@ -46,7 +46,8 @@ STORIES = {
     "a flicker is never confirmed": ([[Seen(confidence=0.6)], GONE] * 5 + [[Seen(confidence=0.6)]], [None]),
     "a doubtful face starts nothing": ([HAND] * 20, [None]),
     "a doubtful face continues a track": ([ADA] * 5 + [HAND] * 20, [1]),
-    "but not for long": ([ADA] * 5 + [HAND] * 60, [None]),
+    "the wall behind it does not": ([ADA] * 5 + [[Seen("?", confidence=0.2, quality=0)]], [None]),
+    "nor a doubtful face for long": ([ADA] * 5 + [HAND] * 60, [None]),
     "a hidden face comes back": ([ADA] * 5 + [GONE] * 20 + [[Seen(x=1, tracklet=2, steady=False)]], [1]),
     "but not after long": ([ADA] * 5 + [GONE] * 70 + [[Seen(tracklet=2, steady=False)]], [2]),
     "nor far away": ([ADA] * 5 + [GONE] + [[Seen(x=6, tracklet=2, steady=False)]], [2]),

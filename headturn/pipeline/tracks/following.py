@@ -6,12 +6,13 @@ from itertools import count, cycle
 
 from headturn.core.arrays import Image
 from headturn.parallel import ordered_map
-from headturn.pipeline.faces.finder import FaceFinder, overlaps_any
-from headturn.pipeline.faces.quality import is_plain
+from headturn.pipeline.faces.finder import RETRIED_FROM_PX, FaceFinder, overlaps_any
+from headturn.pipeline.faces.quality import SURE_FACE, is_plain
 from headturn.pipeline.tracks.scheduler import FAST_EFFORT, USUAL_EFFORT, DetectionScheduler
-from headturn.pipeline.tracks.tracklets import Tracklet
+from headturn.pipeline.tracks.tracklets import LONGEST_CARRY_S, Tracklet
 
 MERGED_OVERLAP = 0.7  # faces that pass one another share less; more is two tracklets on one face
+REPLACING_LEAD = 0.1  # in confidence; less is noise, and not worth a break in the following
 # While no plain face has been seen for a while, the camera may be on its side, and one other way is tried.
 WAY_UP_DOUBT_S, WAY_UP_PERIOD_S = 5.0, 0.3
 
@@ -58,18 +59,18 @@ class Follower:
                 kept.append(tracklet)
         found_again = {tracklet.id for tracklet in kept if tracklet.steady or is_plain(tracklet.face)}
         for before in self._tracklets:
-            if before.id not in found_again and before.face.quality > 0.5:
+            if before.id not in found_again and time_s - before.measured_s < LONGEST_CARRY_S and before.face.size_px >= RETRIED_FROM_PX:
                 self._scheduler.search_near(before.face.region)
         self._tracklets = sorted(kept, key=lambda tracklet: tracklet.id)
 
     def _search(self, rgb: Image, time_s: float) -> None:
         """A face that is found takes the place of a doubtful tracklet, under the same id."""
-        sure = [tracklet.face for tracklet in self._tracklets if tracklet.face.confidence >= 0.8]
+        sure = [tracklet.face for tracklet in self._tracklets if tracklet.face.confidence >= SURE_FACE]
         tiles = self._scheduler.due([face.region for face in sure])
         tiles += [tile.turned(self._quarter_turns) for tile in tiles if self._quarter_turns]
         for face in self._finder.search(rgb, tiles, sure) if tiles else ():
             there = next((t for t in self._tracklets if overlaps_any(face.box, [t.face])), None)
-            if there is None or face.confidence > there.face.confidence + 0.1:
+            if there is None or face.confidence > there.face.confidence + REPLACING_LEAD:
                 found = Tracklet.found(there.id if there else next(self._ids), rgb, face, time_s)
                 self._tracklets = [*(t for t in self._tracklets if t is not there), found]
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from headturn.core.arrays import Floats
 from headturn.core.face import Face
-from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE
+from headturn.pipeline.faces.quality import LIKELY_FACE
 from headturn.pipeline.tracks.motion import Motion
 from headturn.pipeline.tracks.pooling import Pool
 
@@ -31,6 +31,7 @@ class TrackRules:
     steady_share: float = 0.45
     followed_share: float = 0.75
     refound_share: float = 0.8
+    doubtful_share: float = 0.2  # what tells a face that is hard to see from the wall that it has left
     readable_quality: float = 0.5  # a followed face below it needs less in proportion
     sure_confidence: float = 0.9  # such a face is shown at once...
     confirming_frames: int = 3  # ...and a likely one after this many frames on end
@@ -67,6 +68,7 @@ class Track:
     state: State = State.TENTATIVE
     id: int = 0  # given when it is confirmed, so that the numbers which users see have no gaps
     likely_frames: int = 0
+    best_quality: float = 0
     unbroken: bool = False  # the latest face carries on from the frame before, beyond doubt
 
 
@@ -115,13 +117,17 @@ class Tracker:
         rules, face = self._rules, seen.face
         is_followed = seen.tracklet == track.latest.tracklet and track.state is not State.HIDDEN
         if face.confidence < LIKELY_FACE:
-            is_recent = track.id and time_s - track.likely_s < rules.doubtful_for_s
-            if not (is_followed and is_recent and face.confidence >= POSSIBLE_FACE):
+            # What has never been readable may never have been a face, and gets less benefit of the doubt.
+            trust = min(track.best_quality / rules.readable_quality, 1)
+            is_recent = track.id and time_s - track.likely_s < trust * rules.doubtful_for_s
+            if not (is_followed and is_recent):
                 return _FORBIDDEN
         distance = 0 if is_followed else track.motion.distance(face, time_s)
         if distance > rules.reach + rules.reach_a_second * (time_s - track.seen_s):
             return _FORBIDDEN
         likeness = float(track.pool.probe @ seen.probe)
+        if face.confidence < LIKELY_FACE and likeness < rules.doubtful_share * rules.same_look:
+            return _FORBIDDEN
         readable = min(min(face.quality, track.pool.quality) / rules.readable_quality, 1)
         if is_followed:
             share = readable * (rules.steady_share if seen.steady else rules.followed_share)
@@ -142,6 +148,7 @@ class Tracker:
         track.motion.correct(face, time_s)
         if face.confidence >= LIKELY_FACE:
             track.likely_s, track.likely_frames = time_s, track.likely_frames + 1
+            track.best_quality = max(track.best_quality, face.quality)
             if seen.is_fresh or not track.pool:
                 track.pool.add(seen.probe, face)
         if (
