@@ -136,12 +136,12 @@ class Gallery:
 
     def move_photo(self, name: str, photo_id: int, to: str) -> Change:
         """Give one of a person's photos to someone else, who may be new."""
-        with self._editing(name) as db:
+        with self._editing(name, heir=to) as db:
             return edits.move_photo(db, name, int(photo_id), new_name(to))
 
     def merge(self, name: str, into: str) -> Change:
         """Give all that someone has to another person, and erase the first name."""
-        with self._editing(name) as db:
+        with self._editing(name, heir=into) as db:
             return edits.merge(db, name, into)
 
     def undo(self, *made: Change) -> None:
@@ -184,9 +184,10 @@ class Gallery:
                     changes.put_cached(db, recipe, int(photo_id), content)
 
     @contextmanager
-    def _editing(self, name: str, *, removing: bool = False) -> Iterator[sqlite3.Connection]:
+    def _editing(self, name: str, *, removing: bool = False, heir: str = "") -> Iterator[sqlite3.Connection]:
         """A transaction on someone who is enrolled. A mistyped name or folder creates no gallery."""
         with self._database.reading() as db:
-            person = require_person(db, name)
-        with self.history.following(person.id if removing else None), self._database.writing() as db:
+            person, successor = require_person(db, name), find_person(db, heir)
+        removed_id, heir_id = person.id if removing else None, successor.id if successor else None
+        with self.history.following(removed_id, heir_id), self._database.writing() as db:
             yield db

@@ -71,6 +71,14 @@ def test_visits_follow_renames_merges_and_their_undoing(visited):
     assert (names(visited), rows(visited)) == (["Cy"], 1)
 
 
+def test_a_merge_keeps_the_visits_of_someone_whose_photo_others_have_too(visited):
+    visited.add("Cy", [NewPhoto(b"a photo of Ben")])
+    merged = visited.merge("Ben", "Ada")
+    assert names(visited) == ["Ada", "Ada", "Cy"]
+    visited.undo(merged)
+    assert names(visited) == ["Ada", "Ben", "Cy"]
+
+
 def test_a_gallery_from_elsewhere_shows_only_its_own_peoples_visits_and_loses_none(visited, tmp_path):
     backup = shutil.copy(visited.path, tmp_path / "backup")
     enrol(other := Gallery(tmp_path / "other"), "Cy", "Xi", "Yu")

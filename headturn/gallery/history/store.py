@@ -143,20 +143,25 @@ class History:
                 visitors.erase(db, [row])
 
     @contextmanager
-    def following(self, removed_id: int | None = None) -> Iterator[None]:
-        """Goes round each edit of the gallery. Visits follow their person, and go if that person goes."""
+    def following(self, removed_id: int | None = None, heir_id: int | None = None) -> Iterator[None]:
+        """Goes round each edit of the gallery. Visits follow their person, and go if that person goes.
+
+        heir_id: who gets them in that case, after a merge.
+        """
         before = self._identities() if self.path.exists() else None
         yield
         try:
             if before:
-                self._follow(before, removed_id)
+                self._follow(before, removed_id, heir_id)
         except HeadturnError as error:  # the gallery's edit stands
             logger.warning("Their visits could not be erased or updated. %s", error)
 
-    def _follow(self, before: Identities, removed_id: int | None) -> None:
+    def _follow(self, before: Identities, removed_id: int | None, heir_id: int | None) -> None:
         with self._database.writing() as db:
             identities = self._identities()
             were, are = visitors.enrolled(db, before), visitors.enrolled(db, identities)
+            if heir_id in identities.people:
+                are = dict.fromkeys(were, identities.people[heir_id]) | are
             visitors.erase(db, [row for row, was in were.items() if was.id == removed_id or row not in are])
             visitors.renew(db, identities, are)
 
