@@ -71,7 +71,7 @@ def long_watch(recogniser, camera, minutes):
     log = VisitLog(
         recogniser.gallery, lambda e: arrivals.update([bool(e.visit.name)] * (e.kind == "arrived"))
     )
-    log.begin(camera, recogniser.matcher.calibration.same_look)
+    log.begin(camera, recogniser.descriptor.name)
     with closing(camera.frames()) as frames, closing(recogniser.watch(frames, live=False)) as results:
         for _ in range(SAMPLES):
             for result in islice(results, round(minutes * 60 * camera.fps / SAMPLES)):

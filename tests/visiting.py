@@ -17,7 +17,6 @@ from headturn.pipeline.visits.log import VisitLog
 from headturn.sources.source import Source
 
 FPS = 20
-SAME_LOOK = 0.55
 _RGB = np.full((200, 320, 3), 90, np.uint8)
 
 
@@ -58,7 +57,7 @@ class Scripted(Source):
         self.log = log or VisitLog(gallery, self.events.append)
         self.zero = time.time() - ago_s
         self._zero_s = time.perf_counter() - ago_s
-        self.log.begin(self, SAME_LOOK, absence_s)
+        self.log.begin(self, "learned", absence_s)
 
     def frames(self, start=0):
         yield from ()

@@ -12,8 +12,8 @@ from headturn.pipeline.results import FaceResult, FrameResult
 FEWEST_FRAMES, SHORTEST_S = 5, 0.2  # anything less is a flash
 # A face that is less clear than this resembles every other such face, so it cannot be grouped.
 READABLE_QUALITY = 0.8
-# Of the face's size. Under a camera's noise, a still picture's landmarks stay within half of this.
-LEAST_MOVEMENT = 0.02
+# Of the face's size: twice what heavy noise and flicker made of still LFW photos.
+LEAST_MOVEMENT = 0.015
 SETTLING_FRAMES, MOVED_FRAMES = 2, 3  # landmarks shift at a track's start, and a stray frame proves nothing
 FULL_DETAIL_PX = 112  # what the descriptor looks at
 CLEARLY_BETTER = 1.05  # cutting a crop takes time, so a view must win by this much

@@ -39,11 +39,13 @@ class VisitLog:
         self._expired_at = 0.0
         self._lock, self._saving, self._following = threading.RLock(), threading.Lock(), threading.Lock()
 
-    def begin(self, source: Source, same_look: float, absence_s: float | None = None) -> None:
-        """Get ready for a run of frames. same_look: from the calibration of their descriptor."""
+    def begin(self, source: Source, descriptor: str, absence_s: float | None = None) -> None:
+        """Get ready for a run of frames. descriptor: the name of what made their probes."""
         with self._lock:
-            self.end(source)
-            self._strangers.compare_by(same_look)
+            # A run with another descriptor may be slow to stop, and its probes must not be mixed in.
+            for other in list(self._sources) if descriptor != self._strangers.descriptor else [source]:
+                self.end(other)
+            self._strangers.compare_by(descriptor)
             self._sources[source] = SourceVisits(
                 source.label, self._strangers, self._note, live=source.live, absence_s=absence_s
             )

@@ -1,50 +1,54 @@
 """Grouping unknown faces through a run, in memory only."""
 
+import math
 import secrets
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from headturn.core.arrays import Floats
+from headturn.core.arrays import Floats, unit
+from headturn.core.decision import Calibration
 from headturn.gallery.history.records import Stranger, View
 
 MOST_GROUPS = 1000  # then whoever was seen longest ago is forgotten: about 25 MB, most of it pictures
-MOST_LOOKS = 6
+# Among few groups, less than `same_look` will do. This is the most that two people reached in photos of
+# Georgia Tech (50 people), Pointing'04 and LFW. The other descriptors follow pose and light too closely.
+FEW_GROUPS, ALIKE_AMONG_FEW = 50, {"learned": 0.45}
 
 
 @dataclass
 class _Group:
     best: View | None = None
-    looks: list[Floats] = field(default_factory=list)  # pooled probes of its tracks
+    total: Floats | None = None  # of its tracks' probes: their mean is nearer to the person than any one is
+    mean: Floats | None = None
+
+    def likeness(self, probe: Floats) -> float:
+        return -1.0 if self.mean is None else float(self.mean @ probe)
 
 
 class Strangers:
     """Two people in one group is worse than one person in two, so a face in doubt starts a group."""
 
     def __init__(self) -> None:
-        self._same_look = 1.0
+        self.descriptor, self._thresholds = "", (1.0, 1.0)  # among few groups, and among the most
         self._run = secrets.token_hex(8)
         self._groups: dict[Stranger, _Group] = {}  # the last seen comes last
         self._count = 0
 
-    def compare_by(self, same_look: float) -> None:
-        """Set how alike one person's probes are. Those of another descriptor are of no more use."""
-        if same_look != self._same_look:
-            self._same_look = same_look
-            for group in self._groups.values():
-                group.looks.clear()
+    def compare_by(self, descriptor: str) -> None:
+        """Say what the probes are from now on. Those of another descriptor are of no more use."""
+        if descriptor != self.descriptor:
+            same_look = Calibration.of(descriptor).same_look
+            self.descriptor = descriptor
+            self._thresholds = ALIKE_AMONG_FEW.get(descriptor, same_look), same_look
+            self._groups = {stranger: _Group(group.best) for stranger, group in self._groups.items()}
 
     def recognise(self, probe: Floats, elsewhere: Collection[object]) -> Stranger:
         """elsewhere: visitors who were in the same picture as this face, and so are not it."""
-        alike = {
-            stranger: likeness
-            for stranger, group in self._groups.items()
-            if stranger not in elsewhere and (likeness := _likeness(group, probe)) >= self._same_look
-        }
-        if alike:
-            stranger = max(alike, key=alike.__getitem__)
-        else:
+        possible = (stranger for stranger in self._groups if stranger not in elsewhere)
+        stranger = max(possible, key=lambda each: self._groups[each].likeness(probe), default=None)
+        if stranger is None or not self.is_like(stranger, probe):
             self._count += 1
             stranger = Stranger(self._run, self._count)
             self._groups[stranger] = _Group()
@@ -54,18 +58,18 @@ class Strangers:
         return stranger
 
     def is_like(self, visitor: int | Stranger, probe: Floats) -> bool:
-        """Whether they are a stranger for whom this probe would pass."""
-        group = self._groups.get(visitor) if isinstance(visitor, Stranger) else None
-        return group is not None and _likeness(group, probe) >= self._same_look
+        """Whether they are a stranger for whom this probe would pass. Each group is a chance to err."""
+        if not isinstance(visitor, Stranger) or visitor not in self._groups:
+            return False
+        needed = np.interp(math.log(len(self._groups)), np.log([FEW_GROUPS, MOST_GROUPS]), self._thresholds)
+        return bool(self._groups[visitor].likeness(probe) >= needed)
 
     def learn(self, stranger: Stranger, probe: Floats) -> None:
-        """Take in another look of theirs. With too many, the one most like another goes."""
+        """Take in another look of theirs."""
         if group := self._groups.pop(stranger, None):
             self._groups[stranger] = group
-            group.looks.append(probe)
-            if len(group.looks) > MOST_LOOKS:
-                looks = np.array(group.looks)
-                del group.looks[int(np.tril(looks @ looks.T, -1).max(axis=1).argmax())]
+            group.total = probe if group.total is None else group.total + probe
+            group.mean = unit(group.total)
 
     def offer(self, stranger: Stranger, view: View) -> None:
         """Keep this view if it is their best."""
@@ -84,7 +88,3 @@ class Strangers:
     def keep_only(self, visitors: Collection[object]) -> None:
         """Forget all the others."""
         self._groups = {stranger: group for stranger, group in self._groups.items() if stranger in visitors}
-
-
-def _likeness(group: _Group, probe: Floats) -> float:
-    return max((float(look @ probe) for look in group.looks), default=-1.0)

@@ -13,9 +13,9 @@ from headturn.sources.source import Source
 class Timeline:
     """Gives the log each frame once. One thread plays it, and any may read it."""
 
-    def __init__(self, log: VisitLog, source: Source, same_look: float, absence_s: float | None) -> None:
+    def __init__(self, log: VisitLog, source: Source, descriptor: str, absence_s: float | None) -> None:
         self.positions: dict[float, int] = {}  # of the frames played, by their times
-        self._log, self._source, self._same_look = log, source, same_look
+        self._log, self._source, self._descriptor = log, source, descriptor
         self._absence_s = RECORDED_ABSENCE_S if absence_s is None else absence_s
         self._done: set[float] = set()
         self._this_run: list[float] = []
@@ -29,7 +29,7 @@ class Timeline:
             self._log.review(result)
             return
         if not self._this_run:
-            self._log.begin(self._source, self._same_look, self._absence_s)
+            self._log.begin(self._source, self._descriptor, self._absence_s)
         self._this_run.append(time_s)
         self._log.add(result, self._source)
 

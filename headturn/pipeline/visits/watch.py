@@ -125,7 +125,7 @@ class Watch:
         try:
             with wanted if isinstance(wanted, Source) else open_source(wanted, keep_trying=True) as source:
                 self._opened.append(source)
-                self._log.begin(source, self._recogniser.matcher.calibration.same_look, self._absence_s)
+                self._log.begin(source, self._recogniser.descriptor.name, self._absence_s)
                 try:
                     self._recognise(source)
                 finally:

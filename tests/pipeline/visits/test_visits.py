@@ -11,7 +11,7 @@ from headturn.gallery import Gallery
 from headturn.gallery.history.records import Retention
 from headturn.pipeline.visits import ledger, strangers
 from headturn.pipeline.visits.timeline import Timeline
-from tests.visiting import SAME_LOOK, Scripted, enrol, probe_of
+from tests.visiting import Scripted, enrol, probe_of
 
 
 def stored(gallery):
@@ -155,7 +155,7 @@ def test_seeking_and_replaying_make_no_duplicates(gallery, ada):
     door = Scripted(gallery)
     script = [(2, {"track": 1}), (2, {"track": 1, "person": ada}), (4,), (3, {"track": 2, "look": 9})]
     results = [result for part in script for result in door.results(*part)]
-    timeline = Timeline(door.log, door, SAME_LOOK, None)
+    timeline = Timeline(door.log, door, "learned", None)
     for start, stop in [(0, 30), (170, 200), (50, 70), (60, 61), (0, None), (100, None), (0, None)]:
         for result in results[start:stop]:
             timeline.add(result, result.frame.number)

@@ -52,7 +52,6 @@ class Playback:
         self.controls = controls
         self._recogniser, self._audience, self._sink = recogniser, audience, sink
         self._background, self._log, self._absence_s = background, log, absence_s
-        self._same_look = recogniser.matcher.calibration.same_look
         self._source: Source | None = None
 
     def start(self, open_source: Callable[[], Source], after: threading.Thread | None) -> threading.Thread:
@@ -78,7 +77,7 @@ class Playback:
     def _watch(self, camera: Source) -> None:
         self._tell(lambda: self._audience.on_opened(camera, None))
         self.controls.next_start()
-        self._log.begin(camera, self._same_look, self._absence_s)
+        self._log.begin(camera, self._recogniser.descriptor.name, self._absence_s)
         try:
             with (
                 closing(camera.frames()) as frames,
@@ -92,7 +91,7 @@ class Playback:
         self._tell(self._audience.on_end)
 
     def _play(self, recording: Source) -> None:
-        timeline = Timeline(self._log, recording, self._same_look, self._absence_s)
+        timeline = Timeline(self._log, recording, self._recogniser.descriptor.name, self._absence_s)
         self._tell(lambda: self._audience.on_opened(recording, timeline))
         while (start := self.controls.next_start()) is not None:
             at_end = False
