@@ -63,13 +63,18 @@ class VisitLog:
 
     def review(self, result: FrameResult) -> None:
         """Take a recording's frame that was added before: a stranger in it may have been enrolled since."""
+        if not all(map(self._is_current, result.faces)):
+            self._follow_gallery()
         with self._lock:
+            time_s = result.frame.time_s
+            here = [v for v in self._ledger.unsaved() if not v.live and v.start <= time_s <= v.end]
             for face in filter(self._is_current, result.faces):
                 person = self._identities.people.get(face.person_id or 0)
-                for visit in self._ledger.unsaved() if person else ():
-                    is_here = not visit.live and visit.start <= result.frame.time_s <= visit.end
-                    if person and is_here and self._strangers.is_like(visit.visitor, face.probe):
-                        self._give_name(visit, person)
+                # Someone who has a visit here already is beside the stranger, however alike they are.
+                if person and all(visit.visitor != person.id for visit in here):
+                    alike = [visit for visit in here if self._strangers.is_like(visit.visitor, face.probe)]
+                    if len(alike) == 1:
+                        self._give_name(alike[0], person)
 
     def end(self, source: Source, *, decide: bool = True) -> float | None:
         """Close its visits. Without `decide`, says when the first face that is left undecided appeared."""

@@ -162,3 +162,19 @@ def test_seeking_and_replaying_make_no_duplicates(gallery, ada):
         timeline.break_off(at_end=stop is None)
     lanes = [[(visit.who, visit.start, visit.end) for visit in lane] for lane in timeline.lanes()]
     assert lanes == [[("Ada", 0, 3.95)], [("Stranger 1", 8, 10.95)]]
+
+
+def test_a_replay_names_a_stranger_who_has_been_enrolled_but_not_someones_double(gallery, ada):
+    def play(door, *faces):
+        door.number = 0
+        for result in door.results(1, *faces):
+            timeline.add(result, result.frame.number)
+        timeline.break_off(at_end=True)
+        return [visit.who for visit in timeline.visits()]
+
+    door = Scripted(gallery)
+    timeline = Timeline(door.log, door, "learned", None)
+    faces = {"track": 1, "person": ada}, {"track": 2}
+    assert play(door, *faces) == play(door, *faces) == ["Ada", "Stranger 1"]
+    (twin,) = enrol(gallery, "Twin")
+    assert play(door, faces[0], {"track": 2, "person": twin}) == ["Ada", "Twin"]
