@@ -24,6 +24,7 @@ from headturn.app.gui.state import files
 from headturn.app.gui.state.draft import Step
 from headturn.core.rotation import Pose
 from headturn.models.demo_photos import orl_photos
+from tests.faces import blurred_photo
 from tests.recordings import MjpegCamera, jpeg, scene, swaying, write_biwi
 
 WIDTHS_PX, HEIGHT_PX = (980, 1280), 720
@@ -154,6 +155,10 @@ class Tour:
         person.move_photo.trigger()
         self.shoot_question("move-photo")
         person.back.trigger()
+        gallery = session.directory.gallery
+        gallery.add("Out of focus", [blurred_photo(gallery.photos("ORL 40")[0].crop)])
+        wait_until(lambda: session.unfit.person_ids)
+        self.shoot("people-unfit")
         with MjpegCamera([jpeg(scene(self.orl[35][1], scale=3))]) as camera:
             session.open(camera.url)
             self.window.live.tabs.buttons["why"].click()

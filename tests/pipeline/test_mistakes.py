@@ -1,12 +1,15 @@
 """Slips at enrolment: what is refused, and putting right what got in."""
 
+import numpy as np
 import pytest
 
+from headturn import HeadturnError
 from headturn.core.rotation import Pose
 from headturn.pipeline.enrolment.outcomes import SomeoneElse
 from headturn.sources.photo import load_photo
 from scripts.accuracy.occlusion import draw_mask
 from tests.faces import head_of, view_of
+from tests.recordings import scene
 
 
 def name_on(recogniser, photo):
@@ -21,6 +24,13 @@ def test_someone_elses_photo_is_refused_under_an_existing_name(recogniser, orl):
         recogniser.enrol("ORL 5", orl[6][1])
     assert recogniser.gallery.photo(refusal.value.photo_id).name == "ORL 5"
     assert recogniser.gallery.path.read_bytes() == before
+
+
+def test_a_group_with_no_usable_face_is_told_why_and_not_asked_to_choose(recogniser, orl):
+    small = np.hstack([scene(orl[person][0], (80, 120), scale=0.35) for person in (10, 22)])
+    assert len(recogniser.identify(small)) == 2
+    with pytest.raises(HeadturnError, match="pixels tall"):
+        recogniser.enrol("New", small)
 
 
 def test_a_misfiled_photo_is_refused_within_one_batch(recogniser, orl):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -12,7 +13,7 @@ from headturn.core.decision import LEAST_PHOTO_QUALITY
 from headturn.core.face import Face
 from headturn.core.head import Head, build_head
 from headturn.core.warp import warp
-from headturn.errors import HeadturnError
+from headturn.errors import HeadturnError, error_as_result
 from headturn.pipeline.enrolment.crops import cut_crop, read_crop
 from headturn.pipeline.faces.finder import FaceFinder, overlaps_any
 from headturn.sources.photo import checked_rgb, load_photo
@@ -52,7 +53,15 @@ def as_rgb(photo: Photo) -> Image:
 
 def make_portrait(finder: FaceFinder, rgb: Image, pick: Pick) -> Portrait:
     faces = finder.find(rgb)
-    face = pick_face(faces, rgb, pick)
+    if pick is None and len(faces) > 1:
+        # Choosing would not help if no face will do, so then the largest one's fault is told.
+        attempt = error_as_result(partial(_portrait_of, finder, rgb, faces))
+        if not any(isinstance(attempt(face), Portrait) for face in sorted(faces, key=lambda f: -f.quality)):
+            pick = "largest"
+    return _portrait_of(finder, rgb, faces, pick_face(faces, rgb, pick))
+
+
+def _portrait_of(finder: FaceFinder, rgb: Image, faces: list[Face], face: Face) -> Portrait:
     if face.size_px < SMALLEST_PORTRAIT_PX:
         raise HeadturnError(
             f"The face is only {face.size_px:.0f} pixels tall; "

@@ -147,7 +147,7 @@ def test_every_reason_has_a_sentence_of_its_own():
     sentences = {reason: reason_in_words(Decision(reason, ada, 0.531, bo)) for reason in Reason}
     assert len(set(sentences.values())) == len(Reason)
     assert "0.528; a name needs 0.531" in sentences[Reason.NOT_ALIKE]
-    assert "{Ada} and Bo" in sentences[Reason.RIVAL]
+    assert "Bo and {Ada}" in sentences[Reason.RIVAL]
     assert "too poor" in reason_in_words(Decision(Reason.NOT_ALIKE, ada._replace(quality=0.1)))
 
 

@@ -25,6 +25,8 @@ def reason_in_words(decision: Decision) -> str:
     similarity = candidate.similarity if candidate else 0
     digits = 3 if round(similarity, 2) == round(threshold, 2) else 2  # or a near miss would read as enough
     name, rival = (_shortened(each.name) if each else "someone else" for each in (candidate, decision.rival))
+    if decision.reason == Reason.RIVAL:
+        name, rival = sorted((name, rival), key=str.casefold)  # they swap places from frame to frame
     is_unfit = decision.reason == Reason.NOT_ALIKE and candidate and candidate.quality < LEAST_PHOTO_QUALITY
     return (UNFIT if is_unfit else SENTENCES[decision.reason]).format(
         similarity=f"{similarity:z.{digits}f}", threshold=f"{threshold:.{digits}f}", name=name, rival=rival

@@ -77,7 +77,7 @@ class WhyPanel(QStackedWidget):
         rivals = [
             each for each in (decision.candidate, decision.rival) if each and decision.reason == Reason.RIVAL
         ]
-        people = filter(None, (session.directory.by_id(each.person_id) for each in rivals))
+        people = filter(None, (session.directory.by_id(each.person_id) for each in sorted(rivals)))  # by id
         pictures = [(person.name, session.thumbnails.of(person)) for person in people]
         self.comparison.display(
             explanation, pictures, is_named=face.name is not None, is_advanced=is_advanced
