@@ -11,10 +11,8 @@ import numpy as np
 from headturn.core.descriptors.learned import FEATURES, Learned, profileness
 from headturn.core.descriptors.rendered import grey_head
 from headturn.core.descriptors.texture import MEAN_GRID, Texture, histograms
-from headturn.core.face import Face
-from headturn.core.fitted import FOLDER, fitted
+from headturn.core.fitted import FOLDER
 from headturn.core.lattice import Cell
-from headturn.core.rotation import Pose
 from headturn.models.sface import SFace
 from headturn.models.store import SFACE, model_path
 from headturn.parallel import ordered_map, shared_workers
@@ -74,15 +72,9 @@ def fit_texture(samples, frontal):
 
 
 def with_mirror_images(samples):
-    twins = fitted("head")["twins"]
     for sample in samples:
         yield sample
-        landmarks = sample.face.landmarks
-        mirrored = landmarks[twins[: len(landmarks)]] * (-1, 1, 1) + (sample.rgb.shape[1] - 1, 0, 0)
-        yaw, pitch, roll = sample.face.pose
-        yield sample._replace(
-            rgb=sample.rgb[:, ::-1].copy(), face=Face(mirrored, pose=Pose(-yaw, pitch, -roll))
-        )
+        yield sample._replace(rgb=sample.rgb[:, ::-1].copy(), face=sample.face.mirrored(sample.rgb.shape[1]))
 
 
 def main(data):

@@ -1,13 +1,14 @@
 """A face found in an image."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from headturn.core.arrays import Floats
+from headturn.core.fitted import fitted
 from headturn.core.rotation import FRONTAL, Pose
 from headturn.core.warp import Square
 
@@ -16,6 +17,10 @@ LANDMARK_COUNT = 468
 LEFT_EYE, RIGHT_EYE = (33, 133), (362, 263)
 NOSE_TIP, MOUTH_LEFT, MOUTH_RIGHT = 1, 61, 291
 FOREHEAD, CHIN, LEFT_CHEEK, RIGHT_CHEEK = 10, 152, 234, 454
+
+_FIVE_POINTS = np.array(
+    [LEFT_EYE, RIGHT_EYE, *((point, point) for point in (NOSE_TIP, MOUTH_LEFT, MOUTH_RIGHT))]
+).T
 
 REGION_MARGIN = 1.55  # the landmark network was trained on crops about this much larger than the face
 SAME_FACE_OVERLAP = 0.5  # two boxes that share this much are on one face
@@ -71,9 +76,21 @@ class Face:
         """Where the landmark network should look to find this face again."""
         return region_of(self.landmarks)
 
+    def mirrored(self, image_width: int) -> "Face":
+        """The same face in the mirror image."""
+        flipped = mirrored_landmarks(self.landmarks, image_width - 1)
+        pose = Pose(-self.pose.yaw, self.pose.pitch, -self.pose.roll)
+        return replace(self, landmarks=flipped, pose=pose, detected_xy=None)
+
+
+def mirrored_landmarks(landmarks: Floats, width: float) -> Floats:
+    return np.asarray(landmarks[fitted("head")["twins"][:LANDMARK_COUNT]] * (-1, 1, 1) + (width, 0, 0))
+
 
 def region_of(landmarks: Floats) -> Square:
-    left, right, top, bottom = landmarks[[LEFT_CHEEK, RIGHT_CHEEK, FOREHEAD, CHIN], :2].tolist()
+    left, right, top, bottom = (
+        landmarks[point].tolist() for point in (LEFT_CHEEK, RIGHT_CHEEK, FOREHEAD, CHIN)
+    )
     # Both axes vote, since a turn or a nod shortens one of them to nothing.
     angle = math.atan2(right[1] - left[1] - bottom[0] + top[0], right[0] - left[0] + bottom[1] - top[1])
     cos, sin = math.cos(angle), math.sin(angle)
@@ -85,6 +102,4 @@ def region_of(landmarks: Floats) -> Square:
 
 def five_points(landmarks: Floats) -> Floats:
     """Eye centres, nose tip and mouth corners: (5, 3)."""
-    first = landmarks[[LEFT_EYE[0], RIGHT_EYE[0], NOSE_TIP, MOUTH_LEFT, MOUTH_RIGHT]]
-    second = landmarks[[LEFT_EYE[1], RIGHT_EYE[1], NOSE_TIP, MOUTH_LEFT, MOUTH_RIGHT]]
-    return (first + second) / 2
+    return np.asarray(landmarks.take(_FIVE_POINTS, axis=0).sum(axis=0) / 2)

@@ -33,9 +33,10 @@ class RigidFit(NamedTuple):
 def fit_rigidly(shape: Floats, points: Floats) -> RigidFit:
     """The least-squares placing of a centred (n, 3) shape on (n, 3) points."""
     left, strengths, right = np.linalg.svd(points.T @ shape)
-    if np.linalg.det(left @ right) < 0:
+    if cv2.determinant(left @ right) < 0:
         left[:, 2] *= -1
-    return RigidFit(left @ right, float(strengths.sum() / np.vdot(shape, shape)), points.mean(axis=0))
+    centre = np.full(len(points), 1 / len(points)) @ points  # several times quicker than numpy's mean
+    return RigidFit(left @ right, float(strengths.sum() / np.vdot(shape, shape)), centre)
 
 
 def generic_face() -> Floats:

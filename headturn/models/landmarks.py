@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from headturn.core.arrays import Floats, Image
-from headturn.core.fitted import fitted
+from headturn.core.face import mirrored_landmarks
 from headturn.core.warp import Square, inverse, transform_points, warp
 from headturn.models.runtime import Network, read_model, take_images
 
@@ -39,7 +39,7 @@ class Landmarker:
         output, presence, features = self._network(patch[:, ::-1] if mirrored else patch)
         points = output.reshape(-1, 3)
         if mirrored:
-            points = points[fitted("head")["twins"][: len(points)]] * (-1, 1, 1) + (self.SIZE, 0, 0)
+            points = mirrored_landmarks(points, self.SIZE)
         # The network measures from the patch's corner, and we from the middle of its first pixel.
         landmarks = transform_points(points - (0.5, 0.5, 0), inverse(to_patch))
         return Mesh(landmarks, presence.item(), features.ravel(), region, mirrored)

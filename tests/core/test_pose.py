@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from headturn.core.face import CHIN, FOREHEAD, NOSE_TIP
+from headturn.core.face import CHIN, FOREHEAD, NOSE_TIP, region_of
 from headturn.core.pose import camera_pose, fit_rigidly, generic_face, usual_camera
 from headturn.core.rotation import Pose
 from tests.faces import head_of, view_of
@@ -27,12 +27,21 @@ def test_signs_follow_biwi():
         Pose(0, 0, 30),
         Pose(-20, 15, -20),
         Pose(40, 0),
-        Pose(0, -40),
     ],
 )
 def test_the_pose_of_a_rendered_view_is_recovered(finder, orl, pose):
     found = [finder.find(view_of(head_of(finder, orl[person][0]), pose))[0].pose for person in (5, 11, 26)]
     assert np.mean(found, axis=0) == pytest.approx(tuple(pose), abs=8)
+
+
+@pytest.mark.parametrize("pose", [Pose(65, 0), Pose(-65, 0), Pose(0, -50)])
+def test_a_steep_turn_is_not_read_low(finder, orl, pose):
+    def read(person):
+        head = head_of(finder, orl[person][0])
+        landmarks = head.vertices[:468] @ pose.matrix().T * 130 + 160
+        return finder.at(view_of(head, pose), region_of(landmarks)).pose.facing()
+
+    assert np.median([read(person) for person in (5, 11, 26)], axis=0) == pytest.approx(tuple(pose), abs=9)
 
 
 @pytest.mark.parametrize("position_mm", [(400, 0, 800), (-380, 250, 800), (0, -280, 800)])

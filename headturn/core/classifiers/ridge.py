@@ -1,7 +1,6 @@
 """Regularised least squares and the residuals that rank people."""
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from headturn.core.arrays import Floats
 
@@ -35,5 +34,4 @@ def person_residuals(block: Floats, coefficients: Floats, probe: Floats) -> Floa
 
 def _solve_shifted(gram: Floats, right: Floats, ridge: float) -> Floats:
     gram.flat[:: len(gram) + 1] += ridge
-    solution: Floats = cho_solve(cho_factor(gram, check_finite=False), right, check_finite=False)
-    return solution
+    return np.linalg.solve(gram, right)  # SciPy's Cholesky is no quicker at this size, and slow to import

@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import cv2
+import numpy as np
+
 from headturn.core.arrays import Floats, Image
 from headturn.core.face import SAME_FACE_OVERLAP, Box, Face
 from headturn.core.warp import Square
@@ -12,6 +15,7 @@ from headturn.models.landmarks import Landmarker
 from headturn.parallel import ordered_map
 from headturn.pipeline.faces.measuring import FaceMeasurer
 from headturn.pipeline.faces.quality import (
+    FAINT_FACE,
     LIKELY_FACE,
     POSSIBLE_FACE,
     SURE_FACE,
@@ -31,6 +35,7 @@ RETRIED_FROM_PX = 40  # another start seldom helps a smaller face, and a crowd h
 OTHER_WAYS_LONGEST_PX = 480  # enough to tell which way up a picture is, at a few tiles a try
 OTHER_WAY_LEAD = 5.0  # in `uprightness`: profiles and blurred faces look much the same any way up
 TWO_LOOKS_FROM_DEG = 25  # the landmarks of a turned face are less sure
+_BRIGHTER = (255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
 
 
 class FaceFinder:
@@ -43,16 +48,15 @@ class FaceFinder:
     def find(self, rgb: Image) -> list[Face]:
         """Every face in a photo, from left to right, whichever way up it is."""
 
-        tiles = self.tiles(rgb)
+        tiles, closer = self.tiles(rgb), portrait_tiles(self.detector, *rgb.shape[:2])
         faces = self.search(rgb, tiles)
         if not any(map(is_plain, faces)):
             if quarter_turns := self.other_way_up(rgb, faces):
                 faces = self.search(rgb, [tile.turned(quarter_turns) for tile in tiles])
             elif len(faces) < 2:  # most likely a portrait of a difficult face
-                faces += self.search(rgb, portrait_tiles(self.detector, *rgb.shape[:2]))
-        finished = ordered_map(partial(self._finish, rgb), faces)
-        likely = [face for face in finished if face.confidence >= LIKELY_FACE]
-        return sorted(_distinct(likely, lambda face: face.quality), key=lambda face: face.box.centre)
+                faces += self.search(rgb, closer)
+        likely = self._likely(rgb, faces) or self._last_chance(rgb, [*tiles[:2], *closer])
+        return sorted(likely, key=lambda face: face.box.centre)
 
     def at(self, rgb: Image, region: Square) -> Face:
         """Whatever is in a known region, looked at with full care."""
@@ -93,6 +97,20 @@ class FaceFinder:
                     best, least = quarter_turns, uprightness(face)
         return best
 
+    def _likely(self, rgb: Image, faces: list[Face]) -> list[Face]:
+        finished = ordered_map(partial(self._finish, rgb), faces)
+        return _distinct(
+            (face for face in finished if face.confidence >= LIKELY_FACE), lambda face: face.quality
+        )
+
+    def _last_chance(self, rgb: Image, tiles: list[Tile]) -> list[Face]:
+        """The networks miss other faces in the mirror image, and in a brighter one."""
+        mirrored = np.asarray(cv2.flip(rgb, 1), np.uint8)
+        if faces := self._likely(mirrored, self.search(mirrored, tiles)):
+            return [face.mirrored(rgb.shape[1]) for face in faces]
+        brighter = np.asarray(cv2.LUT(rgb, _BRIGHTER), np.uint8)
+        return self._likely(brighter, self.search(brighter, tiles))
+
     def _finish(self, rgb: Image, face: Face) -> Face:
         if face.size_px < RETRIED_FROM_PX or (is_plain(face) and face.pose.turn_deg < TWO_LOOKS_FROM_DEG):
             return self.assess(rgb, face)
@@ -109,7 +127,8 @@ class FaceFinder:
         level = first._replace(angle=round(first.angle / QUARTER_TURN) * QUARTER_TURN)
         for proposal in [first, *group[1:2], level]:
             face = self.measurer.measure(rgb, proposal.region, proposal)
-            if may_be_face(face, rgb) and (best is None or uprightness(face) > uprightness(best)):
+            least = FAINT_FACE if face.size_px >= RETRIED_FROM_PX else POSSIBLE_FACE
+            if may_be_face(face, rgb, least) and (best is None or uprightness(face) > uprightness(best)):
                 best = face
             if best and (best.confidence > SURE_FACE or best.size_px < RETRIED_FROM_PX):
                 break
@@ -125,10 +144,10 @@ def _distinct(faces: Iterable[Face], merit: Callable[[Face], float]) -> list[Fac
     return kept
 
 
-def may_be_face(face: Face, rgb: Image) -> bool:
+def may_be_face(face: Face, rgb: Image, least_confidence: float = POSSIBLE_FACE) -> bool:
     height, width = rgb.shape[:2]
     in_view = Box(0, 0, width, height).contains(*face.box.centre)
-    return in_view and face.confidence >= POSSIBLE_FACE and face.size_px >= SMALLEST_FACE_PX
+    return in_view and face.confidence >= least_confidence and face.size_px >= SMALLEST_FACE_PX
 
 
 def overlaps_any(box: Box, others: Iterable[Face | Detection], share: float = SAME_FACE_OVERLAP) -> bool:

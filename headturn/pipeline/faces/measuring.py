@@ -35,13 +35,16 @@ class FaceMeasurer:
 
     def measure(self, rgb: Image, region: Square, proposal: Detection | None = None) -> Face:
         """Whatever is there. Its `confidence` says whether it is a face. proposal: what led to the region."""
-        mesh = self._settle(rgb, region)
-        seen = self.inspect(rgb, region_of(mesh.landmarks) if mesh.presence > 0 else region)
-        # The mesh can be sure of a part of a face, and stay on it.
-        if seen and _distance(mesh.landmarks, seen) > AGREEING_DISTANCE:
-            meshes = mesh, self._settle(rgb, seen.region)
-            mesh = min(meshes, key=lambda found: _distance(found.landmarks, seen))
-        return self._face_of(mesh, seen, proposal)
+        return self._checked(rgb, self._settle(rgb, region), region, proposal)
+
+    def measure_again(self, rgb: Image, region: Square, before: Face) -> Face:
+        """A face that was checked a moment ago. While the mesh stays sure, the detector is spared."""
+        mesh, cues = self._settle(rgb, region), Cues(*before.cues)
+        is_settled = mesh.region == region and cues.distance < AGREEING_DISTANCE
+        if not is_settled or mesh.presence < max(SURE_PRESENCE, cues.presence - SURE_PRESENCE):
+            return self._checked(rgb, mesh, region, None)
+        face = Face(mesh.landmarks, pose=read_pose(mesh), cues=cues._replace(presence=mesh.presence))
+        return rated(face, self._detector.name)
 
     def inspect(self, rgb: Image, region: Square) -> Detection | None:
         """What the detector sees in the region, at a set size and upright."""
@@ -62,6 +65,14 @@ class FaceMeasurer:
         if twin.presence < cues.presence + SURE_PRESENCE:
             landmarks, pose = (landmarks + face.landmarks) / 2, mean_pose(pose, face.pose)
         return replace(face, landmarks=landmarks, pose=pose)
+
+    def _checked(self, rgb: Image, mesh: Mesh, region: Square, proposal: Detection | None) -> Face:
+        seen = self.inspect(rgb, region_of(mesh.landmarks) if mesh.presence > 0 else region)
+        # The mesh can be sure of a part of a face, and stay on it.
+        if seen and _distance(mesh.landmarks, seen) > AGREEING_DISTANCE:
+            meshes = mesh, self._settle(rgb, seen.region)
+            mesh = min(meshes, key=lambda found: _distance(found.landmarks, seen))
+        return self._face_of(mesh, seen, proposal)
 
     def _settle(self, rgb: Image, region: Square) -> Mesh:
         """Each pass crops round the last one's result."""

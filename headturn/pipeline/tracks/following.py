@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 from itertools import count, cycle
 
 from headturn.core.arrays import Image
@@ -59,7 +60,11 @@ class Follower:
                 kept.append(tracklet)
         found_again = {tracklet.id for tracklet in kept if tracklet.steady or is_plain(tracklet.face)}
         for before in self._tracklets:
-            if before.id not in found_again and time_s - before.measured_s < LONGEST_CARRY_S and before.face.size_px >= RETRIED_FROM_PX:
+            if (
+                before.id not in found_again
+                and time_s - before.measured_s < LONGEST_CARRY_S
+                and before.face.size_px >= RETRIED_FROM_PX
+            ):
                 self._scheduler.search_near(before.face.region)
         self._tracklets = sorted(kept, key=lambda tracklet: tracklet.id)
 
@@ -72,6 +77,8 @@ class Follower:
             there = next((t for t in self._tracklets if overlaps_any(face.box, [t.face])), None)
             if there is None or face.confidence > there.face.confidence + REPLACING_LEAD:
                 found = Tracklet.found(there.id if there else next(self._ids), rgb, face, time_s)
+                if there:
+                    found = replace(found, measured_s=max(found.measured_s, there.measured_s))
                 self._tracklets = [*(t for t in self._tracklets if t is not there), found]
 
     def _turn_over(self, rgb: Image, time_s: float) -> bool:

@@ -25,7 +25,7 @@ class Effort:
     )
 
 
-USUAL_EFFORT, FAST_EFFORT = Effort(0.13, 75, 0.9), Effort(0.6, 15, 2.0)
+USUAL_EFFORT, FAST_EFFORT = Effort(0.13, 75, 0.9), Effort(0.3, 15, 2.0)
 STILL_PERIODS = 4
 
 

@@ -16,9 +16,10 @@ from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE
 PATCH_PX, PATCH_SLACK_PX = 24, 6
 PATCH_SHARE = 0.65  # of the face's region: the face without its background
 # Correlations between patches. One face in two frames on end nearly always reaches the first.
-STEADY_CORRELATION, REST_CORRELATION = 0.9, 0.95
+STEADY_CORRELATION, REST_CORRELATION = 0.9, 0.92
 CARRIED_CORRELATION, RECOGNISABLE_CORRELATION = 0.8, 0.5
 LONGEST_REST_S, LONGEST_CARRY_S = 0.2, 1.5
+MOST_UNCHECKED = 5
 # A reading that differs by less than this is partly jitter, and is blended with the last; one that differs
 # by more is a real turn, and is taken whole.
 POSE_JITTER_DEG, LEAST_POSE_SHARE = 6.0, 0.35
@@ -36,6 +37,7 @@ class Tracklet:
     steady: bool = False  # it is nearly the picture that the previous frame had
     carried: bool = False  # neither network sees it, and its last landmarks move with the picture
     step_xy: tuple[float, float] = (0, 0)  # since the previous frame
+    unchecked: int = 0  # frames since the detector last had to look
 
     @classmethod
     def found(cls, tracklet_id: int, rgb: Image, face: Face, time_s: float) -> "Tracklet":
@@ -43,17 +45,20 @@ class Tracklet:
         return cls(tracklet_id, face, patch, time_s if face.confidence >= LIKELY_FACE else -math.inf, patch)
 
     def at_rest(self, rgb: Image, time_s: float) -> "Tracklet | None":
-        """Itself in the next frame, if its picture has hardly changed."""
+        """Itself in the next frame, if its picture has only shifted since it was measured."""
         if time_s - self.measured_s > LONGEST_REST_S or self.carried:
             return None
-        patch = _patch_at(rgb, self.face.region)
-        is_still = patch @ self.measured_patch > REST_CORRELATION
-        return replace(self, patch=patch, steady=True, step_xy=(0, 0)) if is_still else None
+        moved, correlation = self._shifted(rgb, self.measured_patch)
+        return moved if correlation > REST_CORRELATION else None
 
     def followed(self, finder: FaceFinder, rgb: Image, time_s: float) -> "Tracklet | None":
         """Itself in the next frame, if it is still there."""
         x, y, side, angle = self.face.region
-        face = finder.measurer.measure(rgb, Square(x + self.step_xy[0], y + self.step_xy[1], side, angle))
+        expected = Square(x + self.step_xy[0], y + self.step_xy[1], side, angle)
+        if self.steady and not self.carried and self.unchecked < MOST_UNCHECKED:
+            face = finder.measurer.measure_again(rgb, expected, self.face)
+        else:
+            face = finder.measurer.measure(rgb, expected)
         is_likely = face.confidence >= LIKELY_FACE
         # Doubtful landmarks wander off the face, so the last good ones are better while they still fit.
         if not is_likely and (carried := self._carried_along(rgb, time_s)):
@@ -65,8 +70,9 @@ class Tracklet:
         step_xy = ((face.region.x - x + self.step_xy[0]) / 2, (face.region.y - y + self.step_xy[1]) / 2)
         if steady:
             face = replace(face, pose=_smoothed(self.face.pose, face.pose))
-        measured = (time_s, patch) if is_likely else (self.measured_s, self.measured_patch)
-        return Tracklet(self.id, face, patch, *measured, steady, step_xy=step_xy)
+        measured_s = time_s if is_likely else self.measured_s
+        unchecked = (self.unchecked + 1) % (MOST_UNCHECKED + 1)
+        return Tracklet(self.id, face, patch, measured_s, patch, steady, False, step_xy, unchecked)
 
     def _carried_along(self, rgb: Image, time_s: float) -> "Tracklet | None":
         """The networks fail at extreme angles and behind a hand. At the edge, though, the face is leaving."""
@@ -74,15 +80,22 @@ class Tracklet:
         room_px = min(x, y, width - x, height - y)
         if time_s - self.measured_s > LONGEST_CARRY_S or room_px < PATCH_SHARE * side / 2:
             return None
-        grey, to_grey = _grey_around(rgb, self.face.region, PATCH_SLACK_PX)
-        correlations = cv2.matchTemplate(grey, self.patch.reshape(PATCH_PX, PATCH_PX), cv2.TM_CCOEFF_NORMED)
-        _, peak, _, (left, top) = cv2.minMaxLoc(correlations)
-        patch = _as_patch(grey[top : top + PATCH_PX, left : left + PATCH_PX])
-        if peak < CARRIED_CORRELATION or patch @ self.measured_patch < RECOGNISABLE_CORRELATION:
+        moved, correlation = self._shifted(rgb, self.patch)
+        if correlation < CARRIED_CORRELATION or moved.patch @ self.measured_patch < RECOGNISABLE_CORRELATION:
             return None
-        shift_xy = inverse(to_grey)[:, :2] @ (left - PATCH_SLACK_PX, top - PATCH_SLACK_PX)
-        face = Face(self.face.landmarks + np.append(shift_xy, 0), 0, POSSIBLE_FACE, self.face.pose)
-        return replace(self, face=face, patch=patch, steady=True, carried=True, step_xy=(0, 0))
+        return replace(moved, face=Face(moved.face.landmarks, 0, POSSIBLE_FACE, self.face.pose), carried=True)
+
+    def _shifted(self, rgb: Image, patch: Floats) -> tuple["Tracklet", float]:
+        """Itself, moved to where the patch fits best, and how well it fits."""
+        grey, to_grey = _grey_around(rgb, self.face.region, PATCH_SLACK_PX)
+        correlations = cv2.matchTemplate(grey, patch.reshape(PATCH_PX, PATCH_PX), cv2.TM_CCOEFF_NORMED)
+        _, peak, _, (left, top) = cv2.minMaxLoc(correlations)
+        x, y = (inverse(to_grey)[:, :2] @ (left - PATCH_SLACK_PX, top - PATCH_SLACK_PX)).tolist()
+        face = (
+            replace(self.face, landmarks=self.face.landmarks + np.array([x, y, 0])) if x or y else self.face
+        )
+        found = _as_patch(grey[top : top + PATCH_PX, left : left + PATCH_PX])
+        return replace(self, face=face, patch=found, steady=True, step_xy=(x, y)), peak
 
 
 def _smoothed(before: Pose, now: Pose) -> Pose:
