@@ -78,3 +78,12 @@ def test_only_what_has_changed_is_searched_again():
     again = [tile.region for some in searched[15:] for tile in some]
     assert again
     assert all(abs(x - 1012) < side / 2 + 12 and abs(y - 712) < side / 2 + 12 for x, y, side, _ in again)
+
+
+def test_a_cut_is_told_from_a_jolt_and_from_a_change_of_light(orl):
+    shot, other = (
+        cv2.resize(load_photo(orl[5][0])[rows], (640, 480)) for rows in (slice(60), slice(60, None))
+    )
+    frames = shot, np.roll(shot, 24, axis=1), shot // 2, other
+    scheduler = DetectionScheduler([], USUAL_EFFORT)
+    assert [scheduler.advance(rgb, n / 30) for n, rgb in enumerate(frames)] == [True, False, False, True]

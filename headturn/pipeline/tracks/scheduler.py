@@ -13,7 +13,8 @@ from headturn.pipeline.faces.tiles import Tile
 SAMPLE_STEP_PX = 8  # a face of 20 pixels covers six samples
 CHANGED_LEVELS = 16  # above a webcam's noise
 LEAST_CHANGED_SAMPLES, LEAST_CHANGED_SHARE = 3, 0.003
-CUT_LEVELS = 18  # the mean change from one frame to the next; movement within a shot seldom gives half of it
+# From one frame to the next. Television's cuts correlate below 0.4, and a handheld camera's jolts above 0.55.
+CUT_LEVELS, CUT_CORRELATION = 12, 0.5
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,7 @@ class DetectionScheduler:
     def advance(self, rgb: Image, time_s: float) -> bool:
         """Take in the next frame. True if it begins another shot."""
         before, self._samples = self._samples, rgb[::SAMPLE_STEP_PX, ::SAMPLE_STEP_PX, 1].copy()
-        is_cut = (
-            before is None
-            or time_s < self._time_s
-            or cv2.norm(before, self._samples, cv2.NORM_L1) > CUT_LEVELS * before.size
-        )
+        is_cut = before is None or time_s < self._time_s or _is_another_shot(before, self._samples)
         self._credit = min(self._credit, 1) + self._rate * max(time_s - self._time_s, 0)
         self._time_s = time_s
         if is_cut:
@@ -101,6 +98,11 @@ class DetectionScheduler:
             changed[_samples_in(region)] = False
         own = changed[watched.samples]
         return bool(np.count_nonzero(own) >= max(LEAST_CHANGED_SAMPLES, LEAST_CHANGED_SHARE * own.size))
+
+
+def _is_another_shot(before: Image, now: Image) -> bool:
+    has_changed = cv2.norm(before, now, cv2.NORM_L1) > CUT_LEVELS * before.size
+    return has_changed and cv2.matchTemplate(before, now, cv2.TM_CCOEFF_NORMED).item() < CUT_CORRELATION
 
 
 def _samples_in(region: Square) -> tuple[slice, slice]:
