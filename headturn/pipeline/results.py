@@ -8,7 +8,7 @@ from typing import Any
 
 from headturn.core.arrays import Floats
 from headturn.core.decision import Decision
-from headturn.core.depth import DepthReading
+from headturn.core.depth import FLATNESS_RANGE_MM, DepthReading
 from headturn.core.dictionary import Match
 from headturn.core.face import Box, Face
 from headturn.core.lattice import Cell
@@ -28,6 +28,14 @@ class FaceResult:
     probe: Floats = field(repr=False)  # the unit descriptor; in a video, pooled over the track
     track: int | None = None
     depth: DepthReading | None = None
+    moved_flat: bool | None = None  # what its track's parallax says
+
+    @property
+    def flat(self) -> bool | None:
+        """True for a picture, False for a head, None without evidence. Depth decides, within its range."""
+        if self.depth and self.depth.distance_mm <= FLATNESS_RANGE_MM:
+            return self.depth.flat
+        return self.moved_flat
 
     @property
     def name(self) -> str | None:
@@ -71,7 +79,9 @@ class FaceResult:
         if self.track is not None:
             fields["track"] = self.track
         if self.depth:
-            fields |= {"distance_mm": round(self.depth.distance_mm), "flat": self.depth.flat}
+            fields["distance_mm"] = round(self.depth.distance_mm)
+        if self.depth or self.flat is not None:
+            fields["flat"] = self.flat
         return fields
 
 

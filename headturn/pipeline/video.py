@@ -21,6 +21,7 @@ from headturn.pipeline.template_index import TemplateIndex
 from headturn.pipeline.tracks.evidence import Evidence
 from headturn.pipeline.tracks.following import Follower
 from headturn.pipeline.tracks.skipping import Skipper
+from headturn.pipeline.tracks.solidity import Solidity
 from headturn.pipeline.tracks.tracker import Observation, Track, Tracker, TrackRules
 from headturn.pipeline.tracks.tracklets import Tracklet
 from headturn.sources.frame import Frame
@@ -62,6 +63,7 @@ class VideoRun:
         )
         self._described: dict[int, _Described] = {}  # by tracklet
         self._evidence: dict[int, Evidence] = {}  # by track
+        self._solidity: dict[int, Solidity] = {}
         self._verdicts: dict[int, tuple[Decision, Match]] = {}
 
     def flat_out(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:
@@ -123,16 +125,22 @@ class VideoRun:
         tracks = self._tracker.step(observations, frame.time_s, is_cut=work.is_cut)
         live = self._tracker.live()
         for ended in self._verdicts.keys() - live:
-            del self._evidence[ended], self._verdicts[ended]
+            del self._evidence[ended], self._verdicts[ended], self._solidity[ended]
+        for hidden in self._solidity.keys() - {track.id for track in tracks}:
+            self._solidity[hidden].lose_sight()
         faces = []
         for track in tracks:
             if track.latest.is_fresh or track.id not in self._verdicts:
                 self._verdicts[track.id] = self._weigh(track, work.dictionary)
             (decision, match), face = self._verdicts[track.id], track.latest.face
             pose = self._matcher.pose_of(face, frame.rgb, frame.intrinsics)
-            faces.append(
-                _with_depth(FaceResult(decision, pose, face, match, track.pool.probe, track.id), frame)
-            )
+            result = _with_depth(FaceResult(decision, pose, face, match, track.pool.probe, track.id), frame)
+            solidity = self._solidity.setdefault(track.id, Solidity())
+            if result.flat is None:
+                result = replace(result, moved_flat=solidity.see(frame.rgb, track.latest, frame.time_s))
+            else:
+                solidity.lose_sight()
+            faces.append(result)
         faces = self._matcher.one_face_a_name(faces)
         finished_s = time.perf_counter()
         seconds = work.seconds | {"decide": finished_s - started_s}

@@ -10,12 +10,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from headturn.parallel import shared_workers
-from scripts.accuracy import ablation, classifiers, enrolment, footage, hard_photos, headline, presets
+from scripts.accuracy import (
+    ablation,
+    classifiers,
+    enrolment,
+    footage,
+    hard_photos,
+    headline,
+    presets,
+    solidity,
+)
 from scripts.accuracy.lab import Lab
 
 SECTIONS = {
     "headline": headline,
     "footage": footage,
+    "solidity": solidity,
     "hard-photos": hard_photos,
     "enrolment": enrolment,
     "presets": presets,
