@@ -34,7 +34,7 @@ def probe_of(look):
     return probe / np.linalg.norm(probe)
 
 
-def seen(track, look=0, person=None, *, x=100.0, quality=1.0, depth=None):
+def seen(track, look=0, person=None, *, x=100.0, quality=1.0, depth=None, flat=None):
     """look: a number that stands for whose face it is."""
     named = person and Candidate(person.id, person.name, 1, 0.0, 0.9)
     return FaceResult(
@@ -45,15 +45,16 @@ def seen(track, look=0, person=None, *, x=100.0, quality=1.0, depth=None):
         probe=probe_of(look),
         track=track,
         depth=depth,
+        moved_flat=flat,
     )
 
 
 class Scripted(Source):
     """A source whose results are dictated. If it is live, its first frame came `ago_s` seconds ago."""
 
-    def __init__(self, gallery, *, live=False, ago_s=3600.0, log=None, absence_s=None):
+    def __init__(self, gallery, *, live=False, ago_s=3600.0, log=None, absence_s=None, ask_turn=False):
         super().__init__("door")
-        self.live, self.events, self.number = live, [], 0
+        self.live, self.events, self.number, self._ask_turn = live, [], 0, ask_turn
         self.log = log or VisitLog(gallery, self.events.append)
         self.zero = time.time() - ago_s
         self._zero_s = time.perf_counter() - ago_s
@@ -73,7 +74,7 @@ class Scripted(Source):
 
     def show(self, seconds, *faces, still=False):
         for result in self.results(seconds, *faces, still=still):
-            self.log.add(result, self)
+            self.log.add(result, self, ask_turn=self._ask_turn)
         return self
 
     def story(self):

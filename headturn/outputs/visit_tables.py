@@ -4,7 +4,7 @@ from headturn.gallery.history.days import Attendance
 from headturn.gallery.history.records import Visit, local_time
 
 # `from` and `to` repeat the times in a form that a spreadsheet reads.
-VISIT_COLUMNS = ("name", "stranger", "source", "start", "end", "seconds", "from", "to")
+VISIT_COLUMNS = ("name", "stranger", "source", "start", "end", "seconds", "from", "to", "solid")
 SUMMARY_COLUMNS = ("day", "name", "stranger", "first", "last", "seconds", "visits", "from", "to")
 
 

@@ -212,10 +212,14 @@ class Recogniser:
         return run.live(frames) if live else run.flat_out(frames)
 
     def visits(
-        self, *sources: str | int | Path | Source, absence_s: float | None = None, history: bool = True
+        self,
+        *sources: str | int | Path | Source,
+        absence_s: float | None = None,
+        history: bool = True,
+        ask_turn: bool = False,
     ) -> Generator[Event, None, None]:
         """Arrivals and departures at all these sources at once. A `Watch` can also name strangers."""
-        yield from Watch(self, sources, absence_s=absence_s, history=history)
+        yield from Watch(self, sources, absence_s=absence_s, history=history, ask_turn=ask_turn)
 
     def warm_up(self) -> None:
         """Load the gallery and compile what video needs, so that the first frame does not wait for it."""

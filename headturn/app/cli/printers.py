@@ -37,6 +37,8 @@ class EventPrinter(Sink):
             return
         if event.kind == "arrived":
             at, news = visit.start, "arrived"
+        elif event.flat:
+            at, news = visit.end, "was a flat picture; the visit is taken back"
         else:
             at = visit.end
             news = f"is {event.became}" if event.became else f"left after {duration_text(visit.seconds)}"

@@ -51,6 +51,9 @@ def watch(
         ),
     ] = None,
     no_history: Annotated[bool, typer.Option("--no-history", help="Keep none of this run's visits.")] = False,
+    ask_turn: Annotated[
+        bool, typer.Option("--ask-turn", help="Count a visit only once a turn has shown a head, not a photo.")
+    ] = False,
     realtime: RealtimeOption = False,
     fast: FastOption = False,
     gallery: GalleryOption = None,
@@ -75,8 +78,16 @@ def watch(
                 print_message(f"{recogniser.gallery.history.retention().in_words()} See `headturn history`.")
             except HeadturnError as error:
                 print_message(str(error))
+        if ask_turn:
+            print_message("To be counted, face the camera and turn your head slowly to one side.")
         events = Watch(
-            recogniser, sources, absence_s=absence, history=not no_history, realtime=realtime, fast=fast
+            recogniser,
+            sources,
+            absence_s=absence,
+            history=not no_history,
+            realtime=realtime,
+            fast=fast,
+            ask_turn=ask_turn,
         )
         with Sinks([*senders, EventPrinter(json=json)]) as sinks, ending_on_signals(lambda _: events.stop()):
             for event in events:

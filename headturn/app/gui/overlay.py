@@ -17,6 +17,7 @@ from headturn.core.arrays import Image, Indices
 from headturn.core.face import LANDMARK_COUNT, NOSE_TIP, Box, Face
 from headturn.core.fitted import fitted
 from headturn.pipeline.results import FaceResult, FrameResult
+from headturn.pipeline.tracks.solidity import is_large_enough
 
 UNKNOWN = "Unknown"
 NAMED_COLOUR, UNKNOWN_COLOUR, FLAT_COLOUR = "#3ee0bf", "#e9edf2", "#ffb84d"
@@ -42,15 +43,19 @@ class Look:
     text_px: int = 15
 
 
-def mark_of(result: FaceResult, *, selected: bool = False, nearest: bool = False) -> Mark:
+def mark_of(
+    result: FaceResult, *, selected: bool = False, nearest: bool = False, awaits_turn: bool = False
+) -> Mark:
     """nearest: for the paper's method, whose answer is the nearest person, with no "unknown"."""
     text, colour = (result.name, NAMED_COLOUR) if result.name else (UNKNOWN, UNKNOWN_COLOUR)
     if nearest and result.best and not result.name:
         text, colour = f"Nearest: {result.best}", NEAREST_COLOUR
     if result.depth:
         text += f" · {result.depth.distance_mm / 1000:.1f} m"
-        if result.depth.flat:
-            text, colour = f"{text} · flat picture", FLAT_COLOUR
+    if result.flat:
+        text, colour = f"{text} · flat picture", FLAT_COLOUR
+    elif awaits_turn:
+        text += " · please turn your head" if is_large_enough(result.face) else " · please come closer"
     return Mark(result.face, text, colour, selected)
 
 

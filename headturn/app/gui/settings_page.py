@@ -17,6 +17,7 @@ WIDTH_PX = 1200
 STRANGERS = "Their times and one picture of each. They have not agreed to this, so check that you may."
 ABSENCE = "Within one visit, from the next source on. The default is 30 s, and 3 s in a recording."
 ABSENCES = {"default": "Default", "3": "3 s", "10": "10 s", "30": "30 s", "120": "2 min", "600": "10 min"}
+ASK_TURN = "At a camera, count a visit only once a turn has shown a head. It stops a photo, but not a video."
 DESCRIPTORS = {
     "learned": "A neural network's view of the face. By far the most accurate.",
     "texture": "Gradient histograms. Weaker, but it needs no further model.",
@@ -53,6 +54,11 @@ class SettingsPage(QWidget):
         self.advanced = Segments(
             "Advanced", {"off": "Off", "on": "On"}, lambda key: session.preferences.set_advanced(key == "on")
         )
+        self.ask_turn = Segments(
+            "Ask for a head turn",
+            {"off": "Off", "on": "On"},
+            lambda key: session.preferences.choose(ask_turn=key == "on"),
+        )
         self._classifier = _setting("Classifier", _note(CLASSIFIER), self.classifier)
         self.history = HistorySettings(session.visits, self)
         cards = column(
@@ -71,6 +77,7 @@ class SettingsPage(QWidget):
                 _setting("History", self.history.note, self.history.days),
                 _setting("Strangers in the history", _note(STRANGERS), self.history.strangers),
                 _setting("Longest absence", _note(ABSENCE), self._choice("absence", ABSENCES)),
+                _setting("Ask for a head turn", _note(ASK_TURN), self.ask_turn),
             ),
             6,
             label("This computer", "section"),
@@ -110,6 +117,7 @@ class SettingsPage(QWidget):
         descriptor = settings.descriptor or "learned"
         for name, segments in self.segments.items():
             segments.set_current(descriptor if name == "descriptor" else getattr(choices, name))
+        self.ask_turn.set_current("on" if choices.ask_turn else "off")
         is_advanced = session.preferences.is_advanced
         self.advanced.set_current("on" if is_advanced else "off")
         self._classifier.setVisible(is_advanced)

@@ -24,8 +24,8 @@ from headturn.outputs.visit_tables import clock_text, duration_text, span_text
 REFRESH_S = 2.0
 ANY_TIME, DATES = "Any time", "Between dates"
 DAYS_AGO = {"Today": (0, 0), "Yesterday": (1, 1), "Last 7 days": (6, 0)}
-SORTED_BY: tuple[Column, ...] = ("who", "start", "end", "seconds", "source")
-VISIT_WIDTHS = {"Who": 240, "From": 160, "To": 160, "For": 120, "Source": 100}
+SORTED_BY: tuple[Column, ...] = ("who", "start", "end", "seconds", "source", "solid")
+VISIT_WIDTHS = {"Who": 240, "From": 160, "To": 160, "For": 120, "Source": 160, "Head": 100}
 SUMMARY_WIDTHS = {"Who": 240, "First": 130, "Last": 110, "Total": 120, "Visits": 90, "Day": 100}
 
 
@@ -138,7 +138,8 @@ def _line(each: Visit | Attendance, crops: dict[Stranger, bytes | None]) -> Line
     crop = crops.get(each.visitor) if isinstance(each.visitor, Stranger) else None
     total = duration_text(each.seconds)
     if isinstance(each, Visit):
-        return Line(each.visitor, [each.who, *span_text(each), total, each.source], crop, start=each.start)
+        cells = [each.who, *span_text(each), total, each.source, "Solid" if each.solid else "Not shown"]
+        return Line(each.visitor, cells, crop, start=each.start)
     if not each.visits:
         return Line(each.visitor, [each.who, "Did not come", "", "", "", str(each.day)], is_faint=True)
     cells = [each.who, clock_text(each.first), clock_text(each.last), total, str(each.visits), str(each.day)]

@@ -47,6 +47,7 @@ class Visit:
     name: str | None = None
     best: View | None = field(default=None, repr=False)  # the history keeps none
     serial: int = field(default_factory=lambda: next(_serials))  # tells this process's visits apart
+    solid: bool = False  # whether a turn or depth has shown a head; if not, it may well be one still
 
     @property
     def stranger(self) -> int | None:
@@ -67,7 +68,8 @@ class Visit:
         """What `headturn visits --json` prints."""
         start, end = (iso_time(at) if self.live else round(at, 3) for at in (self.start, self.end))
         who = {"name": self.name, "stranger": self.stranger}
-        return who | {"source": self.source, "start": start, "end": end, "seconds": round(self.seconds, 3)}
+        span = {"start": start, "end": end, "seconds": round(self.seconds, 3)}
+        return who | {"source": self.source, **span, "solid": self.solid}
 
 
 @dataclass(frozen=True)

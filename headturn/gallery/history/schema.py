@@ -25,7 +25,8 @@ LAYOUT = Layout(
             visitor INTEGER NOT NULL,
             source TEXT NOT NULL,
             start REAL NOT NULL,
-            seconds REAL NOT NULL
+            seconds REAL NOT NULL,
+            solid INTEGER NOT NULL
         )""",
         "CREATE INDEX visits_by_start ON visits (start)",
         "CREATE INDEX visits_by_end ON visits (start + seconds)",

@@ -11,7 +11,7 @@ from headturn.gallery.history.records import DAY_S, Query, Retention, Stranger, 
 from headturn.gallery.identities import Identities
 from headturn.gallery.names import name_key
 
-Column = Literal["who", "start", "end", "seconds", "source"]
+Column = Literal["who", "start", "end", "seconds", "source", "solid"]
 FEW_VISITORS = 8  # up to so many, going through each one's visits is quicker than going through time
 
 _SQL: dict[Column, str] = {
@@ -20,6 +20,7 @@ _SQL: dict[Column, str] = {
     "end": "start + seconds",
     "seconds": "seconds",
     "source": "source",
+    "solid": "solid",
 }
 
 
@@ -69,15 +70,15 @@ def find(
     # With no span, a "+" keeps SQLite off the index of starts, so that it takes the one that sorts.
     start = "start" if order.column in ("start", "who") or any(map(math.isfinite, span)) else "+start"
     rows = db.execute(
-        "SELECT id, visitor, source, start, seconds "
+        "SELECT id, visitor, source, start, seconds, solid "
         f"FROM {'wanted CROSS JOIN visits' if by_visitor else 'visits CROSS JOIN wanted'} USING (visitor) "
         f"WHERE {start} >= ? AND {start} < ? AND start + seconds >= since AND (start > ? OR id > ?) "
         f"ORDER BY {_SQL[order.column]} {direction}, start {direction}, id {direction} LIMIT ?",
         (*span, *after, limit),
     )
     return [
-        Visit(source, True, start, start + seconds, *shown[visitor], serial=row)
-        for row, visitor, source, start, seconds in rows
+        Visit(source, True, start, start + seconds, *shown[visitor], serial=row, solid=bool(solid))
+        for row, visitor, source, start, seconds, solid in rows
     ]
 
 

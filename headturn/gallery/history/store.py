@@ -110,7 +110,7 @@ class History:
     def save(self, savings: list[Saving], withdrawn: Sequence[int] = ()) -> dict[int, int]:
         """Store or update those that are to be kept. Gives their rows, by the visits' serials.
 
-        withdrawn: the rows of strangers who have turned out to be enrolled.
+        withdrawn: the rows of strangers who have turned out to be enrolled, and of pictures.
         """
         if not (withdrawn or _kept(savings, self.retention())):
             return {}
@@ -125,8 +125,8 @@ class History:
                 else:
                     continue
                 source = visit.source.encode(errors="replace").decode()
-                values = row, owner, source, visit.start, visit.seconds
-                saved = db.execute("INSERT OR REPLACE INTO visits VALUES (?, ?, ?, ?, ?)", values)
+                values = row, owner, source, visit.start, visit.seconds, visit.solid
+                saved = db.execute("INSERT OR REPLACE INTO visits VALUES (?, ?, ?, ?, ?, ?)", values)
                 rows[visit.serial] = saved.lastrowid or 0
             if withdrawn:
                 db.executemany("DELETE FROM visits WHERE id = ?", [(row,) for row in withdrawn])

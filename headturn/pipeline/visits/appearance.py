@@ -27,6 +27,7 @@ class Appearance:
         self.probe: Floats | None = None  # from the last readable frame, pooled over those before it
         self.readable_since: float | None = None
         self.visit: Visit | None = None
+        self.solid = False  # at any time so far
         self._frames = 0
         self._moves_needed = MOVED_FRAMES if must_move else 0
         self._rest_xy: Floats | None = None
@@ -49,6 +50,7 @@ class Appearance:
         face = seen.face
         self.end, self._frames = time, self._frames + 1
         self.person = seen.decision.named or self.person
+        self.solid |= seen.flat is False
         if face.quality >= READABLE_QUALITY:
             self.probe = seen.probe
             self.readable_since = time if self.readable_since is None else self.readable_since

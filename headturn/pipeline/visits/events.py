@@ -11,6 +11,7 @@ class Event:
     kind: Literal["arrived", "left"]
     visit: Visit  # a copy, as it was at that moment
     became: str | None = None  # a stranger got this name: the same visit arrives again under it
+    flat: bool = False  # it has turned out to be a picture, and the visit is taken back
 
     def as_json(self) -> dict[str, Any]:
         """What `watch --json` prints, and what is sent to a webhook or a broker."""
@@ -21,4 +22,6 @@ class Event:
             fields["best"] = {"frame": best.frame, "box": [round(value) for value in best.box]}
         if self.became:
             fields["became"] = self.became
+        if self.flat:
+            fields["flat"] = True
         return fields

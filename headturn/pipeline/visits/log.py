@@ -50,8 +50,8 @@ class VisitLog:
                 source.label, self._strangers, self._note, live=source.live, absence_s=absence_s
             )
 
-    def add(self, result: FrameResult, source: Source) -> None:
-        """Take the next frame of a run that has begun."""
+    def add(self, result: FrameResult, source: Source, *, ask_turn: bool = False) -> None:
+        """Take the next frame of a run that has begun. ask_turn: only a solid head starts a visit."""
         frame = result.frame
         at = time.time() - (time.perf_counter() - frame.arrived_s) if source.live else frame.time_s
         if not all(map(self._is_current, result.faces)):
@@ -59,7 +59,8 @@ class VisitLog:
         with self._lock:
             if visits := self._sources.get(source):
                 self._heard_at[source] = time.time()
-                visits.add(replace(result, faces=list(filter(self._is_current, result.faces))), at)
+                current = replace(result, faces=list(filter(self._is_current, result.faces)))
+                visits.add(current, at, ask_turn=ask_turn)
 
     def review(self, result: FrameResult) -> None:
         """Take a recording's frame that was added before: a stranger in it may have been enrolled since."""
@@ -119,6 +120,11 @@ class VisitLog:
         with self._lock:
             return [replace(visit) for each in self._sources.values() for visit in each.open.values()]
 
+    def awaiting_turn(self, source: Source) -> set[int]:
+        """The tracks there that need a head turn to make a visit."""
+        with self._lock:
+            return self._sources[source].awaiting_turn if source in self._sources else set()
+
     def unsaved(self, *, live: bool) -> list[Visit]:
         """Copies of the visits that are only in memory: at recordings, or else at cameras."""
         with self._lock:
@@ -160,7 +166,7 @@ class VisitLog:
         return self._ledger.reassign(visit, self._identities.of(person))
 
     def _note(self, event: Event, visit: Visit) -> None:
-        if event.became:
+        if event.became or event.flat:
             self._ledger.withdraw([visit])
         elif event.kind == "left":
             self._ledger.close(visit)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from headturn.gallery.history.records import Stranger, View, Visit
+from headturn.gallery.history.records import Stranger, Visit
 from headturn.gallery.records import Person
 from headturn.pipeline.results import FrameResult
 from headturn.pipeline.visits.appearance import Appearance
@@ -33,6 +33,8 @@ class SourceVisits:
         self.live = live
         self._label, self._strangers, self._announce = label, strangers, announce
         self._patience_s = LIVE_PATIENCE_S if live else RECORDED_PATIENCE_S
+        self._ask_turn = False
+        self._pictures: set[int] = set()  # tracks that have been flat, and not solid since
         self._appearances: dict[int, Appearance] = {}  # by track
         self._company: dict[Appearance, set[Appearance]] = {}  # who shared a frame with each undecided one
 
@@ -41,10 +43,19 @@ class SourceVisits:
         """When the first face that may yet make a visit appeared."""
         return min((appearance.start for appearance in self._company), default=None)
 
-    def add(self, result: FrameResult, time: float) -> None:
+    @property
+    def awaiting_turn(self) -> set[int]:
+        """The tracks that need a head turn to make a visit."""
+        return {track for track, each in self._appearances.items() if self._awaits_turn(each)}
+
+    def add(self, result: FrameResult, time: float, *, ask_turn: bool = False) -> None:
+        """ask_turn: only a head that has been seen to be solid starts a visit."""
+        self._ask_turn = ask_turn
+        if self.live or ask_turn:
+            self._note_pictures(result)
         in_view = []
         for seen in result.faces:
-            if seen.track is None or (self.live and seen.depth and seen.depth.flat):
+            if seen.track is None or seen.track in self._pictures:
                 continue
             appearance = self._appearances.get(seen.track)
             if appearance and seen.person_id and appearance.person_id not in (None, seen.person_id):
@@ -106,10 +117,27 @@ class SourceVisits:
         """A stranger's open visit becomes this person's, or a part of the one that they have."""
         del self.open[visit.visitor]
         self._announce(Event("left", replace(visit), became=name), visit)
-        own = self._visit_of(person_id, name, visit.start, visit.end, visit.best)
+        own = self._visit_of(person_id, name, visit)
         for appearance in self._appearances.values():
             if appearance.visit is visit:
                 appearance.visit = own
+
+    def _note_pictures(self, result: FrameResult) -> None:
+        self._pictures &= result.live_tracks - {seen.track for seen in result.faces if seen.flat is False}
+        for track in [seen.track for seen in result.faces if seen.flat and seen.track is not None]:
+            self._pictures.add(track)
+            appearance = self._appearances.get(track)
+            self._end(track, decide=False)
+            if appearance and (visit := appearance.visit) and not visit.solid:
+                is_shared = any(other.visit is visit for other in self._appearances.values())
+                if visit.start == appearance.start and not is_shared:
+                    del self.open[visit.visitor]
+                    self._announce(Event("left", replace(visit), flat=True), visit)
+
+    def _awaits_turn(self, appearance: Appearance) -> bool:
+        """Someone who has turned once need not do so again each time that their track breaks."""
+        is_here = appearance.visit is not None or appearance.person_id in self.open
+        return self._ask_turn and not (appearance.solid or is_here)
 
     def _end(self, track: int, *, decide: bool = True) -> None:
         if (appearance := self._appearances.pop(track, None)) is None:
@@ -126,7 +154,7 @@ class SourceVisits:
 
     def _place(self, appearance: Appearance, *, at_once: bool = False) -> None:
         person = appearance.person
-        if appearance.visit is None and appearance.counts:
+        if appearance.visit is None and appearance.counts and not self._awaits_turn(appearance):
             if person:
                 self._join(appearance, person.person_id, person.name)
             elif stranger := self._stranger_in(appearance, at_once):
@@ -134,7 +162,7 @@ class SourceVisits:
         elif appearance.visit and person and isinstance(appearance.visit.visitor, Stranger):
             self.give_name(appearance.visit, person.person_id, person.name)
         if (visit := appearance.visit) and (view := appearance.best):
-            _stretch(visit, appearance.start, appearance.end, view)
+            _stretch(visit, appearance)
             if isinstance(visit.visitor, Stranger):
                 self._strangers.offer(visit.visitor, view)
 
@@ -147,24 +175,24 @@ class SourceVisits:
         return self._strangers.recognise(appearance.probe, elsewhere)
 
     def _join(self, appearance: Appearance, visitor: int | Stranger, name: str | None) -> None:
-        appearance.visit = self._visit_of(visitor, name, appearance.start, appearance.end, appearance.best)
+        appearance.visit = self._visit_of(visitor, name, appearance)
         self._company.pop(appearance, None)
 
-    def _visit_of(
-        self, visitor: int | Stranger, name: str | None, start: float, end: float, best: View | None
-    ) -> Visit:
+    def _visit_of(self, visitor: int | Stranger, name: str | None, span: Appearance | Visit) -> Visit:
         """Their open visit, stretched over this span, or else a new one."""
-        if visitor in self.open and start - self.open[visitor].end > self.absence_s:
+        if visitor in self.open and span.start - self.open[visitor].end > self.absence_s:
             self.close(self.open[visitor])
         if visit := self.open.get(visitor):
-            _stretch(visit, start, end, best)
+            _stretch(visit, span)
         else:
-            visit = self.open[visitor] = Visit(self._label, self.live, start, end, visitor, name, best)
+            visit = self.open[visitor] = Visit(self._label, self.live, span.start, span.end, visitor, name)
+            _stretch(visit, span)
             self._announce(Event("arrived", replace(visit)), visit)
         return visit
 
 
-def _stretch(visit: Visit, start: float, end: float, view: View | None) -> None:
-    visit.start, visit.end = min(visit.start, start), max(visit.end, end)
-    if view and (visit.best is None or view.merit > visit.best.merit):
-        visit.best = view
+def _stretch(visit: Visit, span: Appearance | Visit) -> None:
+    visit.start, visit.end = min(visit.start, span.start), max(visit.end, span.end)
+    visit.solid |= span.solid
+    if span.best and (visit.best is None or span.best.merit > visit.best.merit):
+        visit.best = span.best

@@ -54,7 +54,9 @@ def joined(visits: Iterable[Visit], absence_s: float) -> list[list[Visit]]:
     for visit in sorted(visits, key=lambda visit: visit.start):
         lane = lanes.setdefault(visit.visitor, [])
         if lane and visit.start - lane[-1].end <= absence_s:
-            lane[-1] = replace(lane[-1], end=max(lane[-1].end, visit.end))
+            lane[-1] = replace(
+                lane[-1], end=max(lane[-1].end, visit.end), solid=lane[-1].solid or visit.solid
+            )
         else:
             lane.append(visit)
     return list(lanes.values())

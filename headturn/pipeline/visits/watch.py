@@ -34,6 +34,7 @@ class Watch:
 
     absence_s: how long someone may be out of sight within one visit; by default 30 s at a camera and
     3 s in a recording. history: False keeps this run out of it. realtime, fast: as for `replay`.
+    ask_turn: a visit starts only once its head has been seen to be solid.
     """
 
     def __init__(
@@ -45,10 +46,12 @@ class Watch:
         history: bool = True,
         realtime: bool = False,
         fast: bool = False,
+        ask_turn: bool = False,
     ) -> None:
         if absence_s is not None and not absence_s >= 0:
             raise HeadturnError("An absence is a number of seconds, from 0.")
         self._recogniser, self._absence_s, self._realtime, self._fast = recogniser, absence_s, realtime, fast
+        self._ask_turn = ask_turn
         self._wanted = [
             each
             for source in sources
@@ -143,7 +146,7 @@ class Watch:
             played = paced(frames, source.closed) if live and not source.live else frames
             with closing(self._recogniser.watch(played, live=live, fast=self._fast)) as results:
                 for result in results:
-                    self._log.add(result, source)
+                    self._log.add(result, source, ask_turn=self._ask_turn)
 
     def _raise_failures(self) -> None:
         for failure in self._failures:

@@ -72,9 +72,13 @@ class Stage(QStackedWidget):
             return
         selected = viewer.selected if choices.panel and len(result.faces) > 1 else None
         paper = self._session.engine.settings.paper
+        waiting = self._session.visits.log.awaiting_turn(viewer.source) if viewer.source else set()
         self.view.display(
             result.frame.rgb,
-            [mark_of(face, selected=face is selected, nearest=paper) for face in result.faces],
+            [
+                mark_of(face, selected=face is selected, nearest=paper, awaits_turn=face.track in waiting)
+                for face in result.faces
+            ],
         )
         if self.currentWidget() is not self.view:
             self._show_state()

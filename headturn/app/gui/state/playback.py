@@ -30,6 +30,8 @@ class Shown(NamedTuple):
 class Audience(Protocol):
     """Called on the GUI thread, and never once the playback has been stopped."""
 
+    ask_turn: bool  # read at each of a camera's frames
+
     def on_opened(self, source: Source, timeline: Timeline | None) -> None: ...
     def on_frame(self, shown: Shown) -> None: ...
     def on_end(self) -> None: ...
@@ -84,7 +86,7 @@ class Playback:
                 closing(self._recogniser.watch(frames, live=True)) as results,
             ):
                 for result in results:
-                    self._log.add(result, camera)
+                    self._log.add(result, camera, ask_turn=self._audience.ask_turn)
                     self._show(camera, result, result.frame.number)
         finally:
             self._log.end(camera)

@@ -24,6 +24,7 @@ class Choices:
     resolution: Resolution = "default"
     fov_deg: float = USUAL_FIELD_OF_VIEW_DEG
     absence: Absence = "default"
+    ask_turn: bool = False
     theme: Theme = "system"
     mirror: bool = True
     mesh: bool = False

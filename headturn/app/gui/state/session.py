@@ -76,7 +76,7 @@ class Session:
         self.demo = Demo(self.notices)
         self._own_gallery = gallery
         self._polled_s = 0.0
-        self.viewer.absence_s = choices.absence_s
+        self.viewer.absence_s, self.viewer.ask_turn = choices.absence_s, choices.ask_turn
         self.preferences.changed.connect(self._follow_settings)
         self.directory.edited.connect(self._follow_gallery)
         self.directory.replaced.connect(self._start_afresh)
@@ -172,7 +172,8 @@ class Session:
         self.engine.load(self.directory.gallery.folder, self.preferences.settings, is_demo=self.demo.is_on)
 
     def _follow_settings(self) -> None:
-        self.viewer.absence_s = self.preferences.choices.absence_s
+        choices = self.preferences.choices
+        self.viewer.absence_s, self.viewer.ask_turn = choices.absence_s, choices.ask_turn
         if self.preferences.settings != self.engine.settings:
             self._load()
 

@@ -32,7 +32,7 @@ class Viewer:
     def __init__(self, directory: Directory, visits: Visits, background: Background, sink: Sink) -> None:
         self.absence_s: float | None = None
         self._visits = visits
-        self.loop = self.flat_out = False
+        self.loop = self.flat_out = self.ask_turn = False
         self._directory, self._background, self._sink = directory, background, sink
         self._playback: Playback | None = None
         self._thread: threading.Thread | None = None

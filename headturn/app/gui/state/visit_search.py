@@ -85,7 +85,7 @@ def _sorted(day: list[Attendance], order: Order) -> list[Attendance]:
     def key(line: Attendance) -> Any:
         return (line.stranger or 0, line.who.casefold()) if order.column == "who" else getattr(line, column)
 
-    column = _SUMMARY_FIELDS[order.column]
+    column = _SUMMARY_FIELDS.get(order.column, "first")
     came = sorted((line for line in day if line.visits), key=key, reverse=order.descending)
     return came + day[len(came) :]
 
