@@ -71,7 +71,12 @@ def head_row(title, runs):
     tracks = [track for run in runs for track in run]
     turns = [(track, at_s) for track in tracks if (at_s := turned_at(track)) is not None]
     soon = sum(reads(track, False, at_s + SOON_S) for track, at_s in turns)
-    return [title, len(tracks), sum(reads(t, True) for t in tracks), f"{soon} of {len(turns)}"]
+    return [
+        title,
+        len(tracks),
+        *(sum(reads(t, flat) for t in tracks) for flat in (True, False)),
+        f"{soon} of {len(turns)}",
+    ]
 
 
 def picture_row(title, runs, by_s=np.inf):
@@ -121,7 +126,9 @@ def rewrite(lab):
         ]
         heads = [head_row("At a webcam (NUAA)", webcam("live")), head_row("Pointing'04's sweeps", sweeps)]
         heads += [head_row(title, [played(lab.data / clip)]) for title, clip in CLIPS.items()]
-        _rewrite("heads", ["Heads", "Tracks", "Ever flat", "Solid within 2 s of turning 20°"], heads)
+        _rewrite(
+            "heads", ["Heads", "Tracks", "Ever flat", "Ever solid", "Solid within 2 s of turning 20°"], heads
+        )
 
 
 def _rewrite(name, header, rows):

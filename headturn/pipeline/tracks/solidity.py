@@ -22,7 +22,9 @@ SAME_PICTURE_FIT = 0.94
 SHEET_TURN_DEG, SHEET_MISFIT, SHEET_PARALLAX_DEG = 500, 1.5, 70
 HEAD_TURN_DEG = 330  # and one that turns less than this is paper, bending
 PERIOD_S, BURST_S = 0.2, 1.0  # comparisons are so far apart on average; a turn may borrow from the future
-SAME_PROBE = 0.85  # a flat face whose descriptor has drifted further is looked at again
+STALE_KEY_S = 1.5  # a key that has no turn to show by then, and fits badly, was blurred or half hidden
+# The descriptor is there for free. Less alike than this, a decided face may have been swapped.
+SAME_PROBE = 0.85
 
 
 class Solidity:
@@ -34,46 +36,53 @@ class Solidity:
         self._steps: list[Pose] = []  # where each step with relief began
         self._stepped_by_jump = False
         self._flat_views = 0
-        self._flat_probe: Floats | None = None
+        self._probe: Floats | None = None  # once decided: a head's newest, or a picture's at its last check
         self._jumped = False  # since the last comparison, so that this may be another thing than the key
-        self._tracklet, self._free_s = 0, -math.inf
+        self._tracklet, self._free_s, self._key_s = 0, -math.inf, 0.0
 
     def see(self, rgb: Image, seen: Observation, time_s: float) -> bool | None:
         """Take the track's next frame, and give `flat`."""
         self._jumped |= not seen.steady or seen.tracklet != self._tracklet
         self._tracklet = seen.tracklet
         if self.flat is False:
-            if not self._jumped:
+            if not self._may_be_swapped(seen):
+                self._probe = seen.probe
                 return False
             self._start_afresh(None)
         if not _is_clear(seen.face):
             return None if self._jumped else self.flat
-        if self._key is None:
+        if (key := self._key) is None:
             self._start_afresh(Glimpse(rgb, seen.face))
-        elif self._is_due(self._key.face, seen, time_s):
+        elif self._is_due(key.face, seen, time_s):
             self._free_s = max(self._free_s, time_s) + PERIOD_S
             glimpse = Glimpse(rgb, seen.face)
-            self._weigh(compare(self._key, glimpse), self._key, glimpse)
-            self._jumped, self._flat_probe = False, seen.probe if self.flat else None
+            self._weigh(compare(key, glimpse), key, glimpse, time_s - self._key_s)
+            self._jumped, self._probe = False, seen.probe
+        if self._key is not key:
+            self._key_s = time_s
         return None if self._jumped else self.flat
 
     def lose_sight(self) -> None:
         """A frame has passed without it, in which anything may have taken its place."""
         self._jumped = True
 
+    def _may_be_swapped(self, seen: Observation) -> bool:
+        return self._jumped or self._probe is None or float(seen.probe @ self._probe) < SAME_PROBE
+
     def _is_due(self, key: Face, seen: Observation, time_s: float) -> bool:
         if time_s < self._free_s - BURST_S:
             return False
-        if self._flat_probe is not None:
-            return self._jumped or float(seen.probe @ self._flat_probe) < SAME_PROBE
+        if self.flat:
+            return self._may_be_swapped(seen)
         if self._jumped or (time_s >= self._free_s and rough_distortion(key, seen.face) >= ROUGH_TILT):
             return True
         return time_s >= self._free_s - BURST_S / 2 and turn_between(key.pose, seen.face.pose) >= STEP_DEG
 
-    def _weigh(self, moved: Comparison, key: Glimpse, now: Glimpse) -> None:
+    def _weigh(self, moved: Comparison, key: Glimpse, now: Glimpse, age_s: float) -> None:
+        is_stale = age_s > STALE_KEY_S and moved.turn_deg < STEP_DEG
         if _shows_relief(moved):
             self._step(key, now)
-        elif moved.sheet_fit < (SAME_PICTURE_FIT if self._jumped or self.flat else LEAST_FIT):
+        elif moved.sheet_fit < (SAME_PICTURE_FIT if self._jumped or self.flat or is_stale else LEAST_FIT):
             self._start_afresh(now)
         elif not self.flat:
             self._steps = [] if self._jumped else self._steps
@@ -94,7 +103,7 @@ class Solidity:
 
     def _start_afresh(self, key: Glimpse | None) -> None:
         self.flat, self._key, self._steps, self._flat_views = None, key, [], 0
-        self._jumped, self._flat_probe = False, None
+        self._jumped = False
 
 
 def is_large_enough(face: Face) -> bool:
