@@ -74,7 +74,8 @@ def test_not_even_force_replaces_a_source_or_another_output(headturn, clip, fram
         [folder, "--csv", folder / "1.png"],
         [clip, "--csv", tmp_path / "both.mp4", "--video", tmp_path / "both.mp4"],
     ):
-        assert headturn("replay", *arguments, "--force")[0] == 2
+        code, _, messages = headturn("replay", *arguments, "--force")
+        assert (code, "also a source or another output" in messages) == (2, True)
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 
