@@ -11,7 +11,7 @@ from headturn.pipeline.matching import Matcher
 
 # The share of strangers, among photos from all over, whom the user's word passes off as a given person.
 # Each lets in 98% of the second photos of scripts/tuning_set.py's people, so a weak descriptor doubts little.
-DOUBTED_RATES = {"learned": 0.003, "texture": 0.05, "pixels": 0.7}
+DOUBTED_RATES = {"learned": 0.003, "texture": 0.15, "pixels": 0.7}
 # The share who pass with only a numbered file name to go by, even among photos from one camera.
 AGREED_RATE = 0.005
 _CERTAIN = 10**6  # a cohort's size that leaves nothing to be assumed
