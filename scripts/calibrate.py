@@ -105,15 +105,17 @@ def fit_tails(plain):
 
     centres = [level(varied[turn]) for turn in turns]
     usual = [np.quantile(cohorts(varied[turn]), 0.75) for turn in turns]
-    gains = [
-        (level(group) - centres[turn]) / max(np.mean(cohorts(group)) - usual[turn], LEAST_RISE)
-        for turn, group in rooms
-    ]
+
+    def gain(turn, group):
+        rise = max(similarity - deviation * z for z, similarity in tail(group).items()) - centres[turn]
+        return rise / max(np.mean(cohorts(group)) - usual[turn], LEAST_RISE)
+
+    gains = [max(1, *(gain(at, group) for at, group in rooms if at == turn)) for turn in turns]
     # Not the worst room, which is Yale B, whose faces are cut out on black.
     alike_rooms = [
         np.quantile([np.mean(cohorts(g)) for at, g in rooms if at == turn], 0.75) for turn in turns
     ]
-    return centres, deviation, max(1, *gains), usual, alike_rooms
+    return centres, deviation, gains, usual, alike_rooms
 
 
 def blurred(finder, sample):
@@ -169,9 +171,10 @@ def calibrate(name, data):
 
 
 def main(data, names):
-    thresholds = json.loads((FOLDER / "thresholds.json").read_bytes())
-    thresholds |= {name: asdict(calibrate(name, data)) for name in names or get_args(DescriptorName)}
-    (FOLDER / "thresholds.json").write_text(json.dumps(thresholds, indent=2) + "\n")
+    path = FOLDER / "thresholds.json"
+    for name in names or get_args(DescriptorName):
+        fitted = {name: asdict(calibrate(name, data))}
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | fitted, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ CALIBRATED_TURNS_DEG = (12, 34, 60)
 # A photo of less quality is not enrolled and, if a gallery holds it already, gives no name. Nearly every
 # clear profile and masked face has more.
 LEAST_PHOTO_QUALITY = 0.3
+USUAL_UNREADABILITY = 0.1  # nine in ten of the good photos that the tail is fitted on have less
 # A small gallery says little about its cohort, so this many more people are assumed, in the same room.
 ASSUMED_COHORT_SIZE = 6
 # The best must lead by this many deviations, and by more if the runner-up alone would have been named.
@@ -59,7 +60,7 @@ class Calibration:
 
     centres: list[float]
     deviation: float
-    cohort_gain: float
+    cohort_gains: list[float]
     usual_cohorts: list[float]  # the cohort's similarity among photos from all over
     room_cohorts: list[float]  # and when everyone shares a camera and a light
     unreadable_gain: float  # how fast it rises when both faces are hard to read
@@ -72,13 +73,13 @@ class Calibration:
     def threshold(self, match: Match, face: Face, rate: float) -> float:
         """What this share of strangers, seen like this face, reach against anyone in the gallery."""
         turn_deg = face.pose.turn_deg
-        centre, usual, room = (
+        centre, gain, usual, room = (
             float(np.interp(turn_deg, CALIBRATED_TURNS_DEG, values))
-            for values in (self.centres, self.usual_cohorts, self.room_cohorts)
+            for values in (self.centres, self.cohort_gains, self.usual_cohorts, self.room_cohorts)
         )
         trust = match.cohort_size / (match.cohort_size + ASSUMED_COHORT_SIZE)
         room *= face.quality  # a poor face has lost what it shared with the room's good photos
-        lift = self.cohort_gain * max(trust * fisher_z(match.cohort) + (1 - trust) * room - usual, 0)
+        lift = gain * max(trust * fisher_z(match.cohort) + (1 - trust) * room - usual, 0)
         photo_quality = match.candidates[0].quality if match.candidates else 1
         lift = max(lift, self.unreadable_gain * shared_unreadability(face.quality, photo_quality))
         tail = centre + self.deviation * normal_quantile(rate / max(match.photo_count, 1))
@@ -108,7 +109,7 @@ class Calibration:
 
 def shared_unreadability(quality: float, other_quality: float) -> float:
     """Poor faces resemble one another, but a poor face is no more like a good one than any stranger is."""
-    return math.sqrt(max(1 - max(quality, other_quality), 0))
+    return max(math.sqrt(max(1 - max(quality, other_quality), 0)) - USUAL_UNREADABILITY, 0)
 
 
 def fisher_z(similarity: float) -> float:
