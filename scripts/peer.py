@@ -26,18 +26,18 @@ class Peer:
     def __init__(self, padded=False):
         self._padded = padded
         self._own = threading.local()  # OpenCV's networks keep their buffers inside
-        self.names, self._embeddings = [], []
+        self.names, self.embeddings = [], []
 
     def enrol(self, name, rgb):
         embedding = self.centre_embedding(rgb)
         if embedding is not None:
             self.names.append(name)
-            self._embeddings.append(embedding)
+            self.embeddings.append(embedding)
 
     def identify(self, rgb):
         """(name or None, nearest person, cosine) for every face. Someone must be enrolled."""
         bgr, faces = self._detect(rgb)
-        return [nearest(self.names, np.array(self._embeddings), self._embed(bgr, face)) for face in faces]
+        return [nearest(self.names, np.array(self.embeddings), self._embed(bgr, face)) for face in faces]
 
     def detections(self, rgb):
         """(box, confidence) for every face."""
@@ -49,7 +49,7 @@ class Peer:
         return [(Box(*face[:4].tolist()), self._embed(bgr, face) if embedded else None) for face in faces]
 
     def name_of(self, embedding):
-        return nearest(self.names, np.array(self._embeddings), embedding)[0]
+        return nearest(self.names, np.array(self.embeddings), embedding)[0]
 
     def centre_embedding(self, rgb):
         """The unit embedding of the face nearest the centre; None if there is no face."""
@@ -83,11 +83,14 @@ def nearest(names, embeddings, embedding):
     return best if cosine >= COSINE_THRESHOLD else None, best, cosine
 
 
-def _load_sface():
+def write_sface(folder):
     """The published file lists unused weights among its inputs, which OpenCV refuses."""
-    model = onnx.load(model_path(SFACE))
+    model, path = onnx.load(model_path(SFACE)), Path(folder, SFACE.file_name)
     del model.graph.input[1:]  # the first is the image
+    onnx.save(model, path)
+    return path
+
+
+def _load_sface():
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, SFACE.file_name)
-        onnx.save(model, path)
-        return cv2.FaceRecognizerSF.create(str(path), "")
+        return cv2.FaceRecognizerSF.create(str(write_sface(folder)), "")

@@ -1,12 +1,17 @@
 """Time Headturn beside its peer, and rewrite the tables of docs/speed.md. Run it on an idle Linux machine.
 
 Usage: python -m scripts.speed DATA [peer|live|scale|large ...]
+
+With ONEDNN_MAX_CPU_ISA=AVX2 and OPENCV_CPU_DISABLE=AVX512-SKX, `peer` writes the table for older processors.
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -18,15 +23,17 @@ import PIL.Image
 
 from headturn import Recogniser, Settings
 from headturn.evaluation.bench import hardware
+from headturn.models.sface import SFace
+from headturn.models.store import SFACE, YUNET, model_path
 from headturn.parallel import core_count
 from headturn.pipeline.enrolment.folders import named_photos
-from headturn.pipeline.loading import load_finder
+from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.sources.photo import load_photo
 from scripts import speed_inputs as inputs
 from scripts.doc_tables import DOCS, markdown_table, rewrite_table
-from scripts.peer import Peer
+from scripts.peer import Peer, write_sface
 
-REPEATS = 5
+REPEATS = 3
 # A child's ru_maxrss starts from its parent's, so each command reports its own peak as it ends.
 REPORTING_PEAK = (
     "import atexit, re, sys; from headturn.app.cli import main;"
@@ -82,32 +89,49 @@ class Bench:
             )
             return frames / (time.perf_counter() - started_s)
 
-        yield "Biwi 19", "Peer, FPS", "Headturn, FPS", "Ratio", "Frames named rightly", "Wrongly"
+        def row(label, theirs, ours, unit):
+            times = ours / theirs if unit == "FPS" else theirs / ours
+            return (
+                label,
+                *(f"{n:.{0 if unit == 'FPS' else 2}f} {unit}" for n in (theirs, ours)),
+                f"{times:.1f}",
+            )
+
+        yield "", "Peer", "Headturn", "Times the peer"
+        both = {"every frame": (), "`--fast`": ("--fast",)}
         for kind, source, variants in (
-            (
-                "PNG",
-                png,
-                {"every frame": (), "`texture`": ("--descriptor", "texture"), "`--paper`": ("--paper",)},
-            ),
-            ("H.264", self.video, {"every frame": (), "`--fast`": ("--fast",)}),
+            ("Biwi 19 as PNG", png, {"every frame": ()}),
+            ("Biwi 19 as H.264", self.video, both),
+            ("The doorway, 4 faces", self.data / "doorway/doorway.mp4", both),
+            ("Television, 720p", inputs.television(self.data, self.work / "tv.mp4"), both),
         ):
             # Taking turns spreads the machine's drift over all of them.
             rounds = [
-                (
+                [
                     peer_fps(source),
-                    {label: self.replay(source, *options).summary for label, options in variants.items()},
-                )
+                    *(self.replay(source, *flags).summary["fps"] for flags in variants.values()),
+                ]
                 for _ in range(REPEATS)
             ]
-            theirs = median(fps for fps, _ in rounds)
-            for label, first in rounds[0][1].items():
-                ours, named = median(runs[label]["fps"] for _, runs in rounds), dict(first["named"])
-                right = named.pop(inputs.BIWI_NAME, 0) / first["frames"]
-                figures = f"{theirs:.0f}", f"{ours:.0f}", f"{ours / theirs:.1f}", f"{right:.1%}"
-                yield f"{kind}, {label}", *figures, str(sum(named.values()))
+            theirs, *ours = np.median(rounds, axis=0)
+            yield from (
+                row(f"{kind}, {label}", theirs, fps, "FPS") for label, fps in zip(variants, ours, strict=True)
+            )
+
+        np.save(self.work / "peer.npy", peer.embeddings)
+        script = Path(__file__).with_name("peer_identify.py")
+        command = sys.executable, script, model_path(YUNET), write_sface(self.work), self.work / "peer.npy"
+        photos = [paths[-1] for paths in inputs.lfw_people(self.data).values()]
+        for label, some in ("300 photos", photos[:300]), ("one photo", photos[:1]):
+            rounds = [
+                (_seconds_of(*command, *some), headturn("identify", *some, "--gallery", self.gallery).seconds)
+                for _ in range(REPEATS)
+            ]
+            yield row(f"`identify`, {label} of LFW, with start-up", *np.median(rounds, axis=0), "s")
+        yield "One pass of SFace, on one core", "", f"{_sface_ms():.1f} ms", ""
 
     def live(self):
-        portraits = inputs.clear_portraits(self.data, load_finder(), 8)
+        portraits = inputs.clear_portraits(self.data, load_finder(descriptor=load_descriptor("learned")), 8)
         crowd = inputs.write_h264(
             self.work / "crowd.mp4", inputs.crowd([*portraits.values()], (1920, 1080), 300, 151)
         )
@@ -119,6 +143,7 @@ class Bench:
         yield "Played at 30 FPS", "FPS", "Latency p50, ms", "p99", "Worst", "Note"
         for label, source, gallery, descriptor in (
             ("Biwi 19, 30 people", self.video, self.gallery, "learned"),
+            ("The doorway, 4 faces", self.data / "doorway/doorway.mp4", self.gallery, "learned"),
             ("1080p, 8 faces", crowd, self.gallery, "learned"),
             ("Biwi 19, `texture`, 100 people", self.video, hundred, "texture"),
         ):
@@ -186,7 +211,11 @@ class Bench:
         yield row(
             "`import`, 300 people", headturn("import", work / "all", "--gallery", work / "copy"), "{s:.1f} s"
         )
-        photos = [*inputs.clear_portraits(self.data, load_finder(), 10).values()]
+        photos = [
+            *inputs.clear_portraits(
+                self.data, load_finder(descriptor=load_descriptor("learned")), 10
+            ).values()
+        ]
         PIL.Image.fromarray(next(inputs.crowd(photos, (6000, 4000), 1))).save(work / "24.jpg", quality=92)
         run = headturn("identify", work / "24.jpg", "--gallery", gallery)
         yield row("`identify`, 24 megapixels, 10 faces", run, "{s:.1f} s")
@@ -201,6 +230,17 @@ class Bench:
             yield row(f"`replay`, {label}, {count} in view", run, words)
         run = self.replay(self.video, "--csv", work / "out.csv", "--video", work / "out.mp4")
         yield row("`replay --csv --video`, Biwi 19", run, f"{run.summary['fps']:.0f} FPS")
+
+
+def _seconds_of(*command):
+    started_s = time.perf_counter()
+    subprocess.run(command, capture_output=True, check=True)
+    return time.perf_counter() - started_s
+
+
+def _sface_ms():
+    embed = partial(SFace(model_path(SFACE)).embed, np.zeros((112, 112, 3), np.uint8))
+    return 1000 * median(timeit.repeat(embed, number=1, repeat=50))
 
 
 def _read_with_opencv(source):
@@ -218,7 +258,8 @@ def main(data, sections):
         bench = Bench(data, Path(work))
         for section in sections or ("peer", "live", "scale", "large"):
             header, *rows = getattr(bench, section)()
-            rewrite_table(page, section, markdown_table(header, rows))
+            name = "peer-avx2" if section == "peer" and "ONEDNN_MAX_CPU_ISA" in os.environ else section
+            rewrite_table(page, name, markdown_table(header, rows))
     rewrite_table(page, "hardware", f"Hardware: {hardware()}, {core_count()} cores.")
 
 

@@ -2,6 +2,7 @@
 
 import math
 import shutil
+from itertools import islice
 
 import av
 import cv2
@@ -66,9 +67,14 @@ def biwi_as_png(data, folder):
     return folder
 
 
-def write_h264(path, images):
+def television(data, path, first=200, frames=400):
+    with open_source(str(data / "clips/sitcom.mp4")) as source:
+        return write_h264(path, (frame.rgb for frame in islice(source.frames(first), frames)), fps=24)
+
+
+def write_h264(path, images, fps=30):
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", 30, {"crf": "20", "preset": "veryfast"})
+        stream = container.add_stream("libx264", fps, {"crf": "20", "preset": "veryfast"})
         for number, rgb in enumerate(images):
             if not number:
                 stream.cctx.height, stream.cctx.width = rgb.shape[:2]

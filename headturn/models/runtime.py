@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -67,20 +68,29 @@ class Network:
     """A model that any thread may call. Each call uses one core: callers spread the work.
 
     `build` makes the model from the file at `path`; `variant` tells apart those made from one file. It is
-    compiled at its first use, since most runs need only some of the networks.
+    compiled in the background, so that a program's networks load side by side.
     """
 
     def __init__(self, path: Path, build: Callable[[], Any], variant: str = "") -> None:
-        self._name, self._build = f"{path.stem}-{variant}", build
-        self._compiled: Any = None
+        key = name, device, _ = (
+            f"{path.stem}-{variant}",
+            os.environ.get("HEADTURN_DEVICE", "CPU"),
+            core_count(),
+        )
+        with _compiling:
+            if key not in _compiled_models:
+                openvino_core()
+                compiler = ThreadPoolExecutor(1, thread_name_prefix="headturn-compiler")
+                _compiled_models[key] = compiler.submit(_compile, name, device, build)
+                compiler.shutdown(wait=False)
+            self._compiled = _compiled_models[key]
         self._idle: SimpleQueue[Any] = SimpleQueue()
 
     def __call__(self, image: NDArray[np.uint8]) -> list[Floats]:
         try:
             request = self._idle.get_nowait()
         except Empty:
-            self._compiled = self._compiled or _compile_once(self._name, self._build)
-            request = self._compiled.create_infer_request()
+            request = self._compiled.result().create_infer_request()
         batch = np.ascontiguousarray(image)[None]  # OpenVINO only borrows it, so it must outlive the run
         request.set_input_tensor(ov.Tensor(batch, shared_memory=True))
         request.start_async()
@@ -91,26 +101,21 @@ class Network:
 
 
 _compiling = threading.Lock()
-_compiled_models: dict[tuple[str, str, int], Any] = {}  # shared by every recogniser in the process
+_compiled_models: dict[tuple[str, str, int], Future[Any]] = {}  # shared by every recogniser in the process
 
 
-def _compile_once(name: str, build: Callable[[], Any]) -> Any:
-    device = os.environ.get("HEADTURN_DEVICE", "CPU")
-    key = name, device, core_count()
-    with _compiling:
-        if key not in _compiled_models:
-            try:
-                _compiled_models[key] = (
-                    _compile_for_cpu(name, build)
-                    if device == "CPU"
-                    else openvino_core().compile_model(build(), device)
-                )
-            except RuntimeError as error:
-                devices = ", ".join(openvino_core().available_devices)
-                raise HeadturnError(
-                    f"OpenVINO cannot run the models on {device}; set HEADTURN_DEVICE to one of: {devices}."
-                ) from error
-        return _compiled_models[key]
+def _compile(name: str, device: str, build: Callable[[], Any]) -> Any:
+    try:
+        return (
+            _compile_for_cpu(name, build)
+            if device == "CPU"
+            else openvino_core().compile_model(build(), device)
+        )
+    except RuntimeError as error:
+        devices = ", ".join(openvino_core().available_devices)
+        raise HeadturnError(
+            f"OpenVINO cannot run the models on {device}; set HEADTURN_DEVICE to one of: {devices}."
+        ) from error
 
 
 def _compile_for_cpu(name: str, build: Callable[[], Any]) -> Any:

@@ -9,6 +9,7 @@ import pytest
 from headturn.core.arrays import unit
 from headturn.core.warp import Square
 from headturn.errors import HeadturnError
+from headturn.models import compiled_cache
 from headturn.models.detectors import BlazeFace
 from headturn.models.landmarks import Landmarker
 from headturn.models.runtime import openvino_core
@@ -68,3 +69,16 @@ def test_an_unknown_device_is_refused_with_the_choices(monkeypatch):
     monkeypatch.setenv("HEADTURN_DEVICE", "ABACUS")
     with pytest.raises(HeadturnError, match=r"ABACUS.*CPU"):
         Landmarker(model_path(LANDMARKS)).locate(np.zeros((9, 9, 3), np.uint8), Square(4, 4, 9))
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda blob: blob[: len(blob) // 2], lambda blob: blob[:-1] + b"!", lambda _: b""]
+)
+def test_a_damaged_compiled_network_is_never_loaded(damage, tmp_path, monkeypatch):
+    monkeypatch.setattr(compiled_cache, "cache_folder", lambda: tmp_path)
+    compiled_cache.save_compiled("net", "this processor", b"compiled code")
+    assert compiled_cache.read_compiled("net", "this processor") == b"compiled code"
+    assert compiled_cache.read_compiled("net", "another processor") is None
+    (path,) = tmp_path.glob("*/*")
+    path.write_bytes(damage(path.read_bytes()))
+    assert compiled_cache.read_compiled("net", "this processor") is None
