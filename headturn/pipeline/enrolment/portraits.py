@@ -22,6 +22,7 @@ Photo: TypeAlias = str | Path | Image
 Pick: TypeAlias = Literal["largest", "centre"] | int | Face | None  # a number counts from 1, left to right
 
 SMALLEST_PORTRAIT_PX = 40
+PORTRAIT_SEARCH_PX = 1280  # the subject of a portrait shows at this size, in a tenth of the time
 LEAST_CONFIDENCE = 0.8  # more than a box needs, since a mistake here lasts
 GOOD_FACE_PX, GOOD_TURN_DEG, GOOD_BRIGHTNESS = 80, 18, (50, 225)
 
@@ -52,7 +53,9 @@ def as_rgb(photo: Photo) -> Image:
 
 
 def make_portrait(finder: FaceFinder, rgb: Image, pick: Pick) -> Portrait:
-    faces = finder.find(rgb)
+    faces = finder.find(rgb, PORTRAIT_SEARCH_PX)
+    if max(rgb.shape) > PORTRAIT_SEARCH_PX and (len(faces) != 1 or isinstance(pick, int)):
+        faces = finder.find(rgb)  # a group, whose faces are numbered as `identify` finds them
     if pick is None and len(faces) > 1:
         # Choosing would not help if no face will do, so then the largest one's fault is told.
         attempt = error_as_result(partial(_portrait_of, finder, rgb, faces))

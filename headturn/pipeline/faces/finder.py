@@ -1,5 +1,6 @@
 """Finding faces: a detector proposes regions, and each is measured and rated."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -45,10 +46,13 @@ class FaceFinder:
         self.measurer = FaceMeasurer(landmarker, detector)
         self.detector, self._embed = detector, embed
 
-    def find(self, rgb: Image) -> list[Face]:
-        """Every face in a photo, from left to right, whichever way up it is."""
+    def find(self, rgb: Image, longest_px: float = math.inf) -> list[Face]:
+        """Every face in a photo, from left to right, whichever way up it is.
 
-        tiles, closer = self.tiles(rgb), portrait_tiles(self.detector, *rgb.shape[:2])
+        longest_px: search it as if it were no larger, which is quicker and misses the smallest faces.
+        """
+
+        tiles, closer = self.tiles(rgb, longest_px), portrait_tiles(self.detector, *rgb.shape[:2])
         faces = self.search(rgb, tiles)
         if not any(map(is_plain, faces)):
             if quarter_turns := self.other_way_up(rgb, faces):
@@ -68,8 +72,8 @@ class FaceFinder:
             return face
         return rated(replace(face, embedding=self._embed(rgb, face, mirrored)), self.detector.name)
 
-    def tiles(self, rgb: Image) -> list[Tile]:
-        return tiles_of(self.detector, *rgb.shape[:2])
+    def tiles(self, rgb: Image, longest_px: float = math.inf) -> list[Tile]:
+        return tiles_of(self.detector, rgb.shape[0], rgb.shape[1], longest_px)
 
     def search(self, rgb: Image, tiles: Sequence[Tile], known: Sequence[Face] = ()) -> list[Face]:
         """What may be faces in these tiles, leaving out those already `known`."""
@@ -89,7 +93,7 @@ class FaceFinder:
 
     def other_way_up(self, rgb: Image, faces: Sequence[Face], tried: Iterable[int] = (1, 3, 2)) -> int | None:
         """The quarter turns at which the picture shows a much better face than `faces`, if any."""
-        tiles = tiles_of(self.detector, rgb.shape[0], rgb.shape[1], OTHER_WAYS_LONGEST_PX)
+        tiles = self.tiles(rgb, OTHER_WAYS_LONGEST_PX)
         best, least = None, max(map(uprightness, faces), default=0) + OTHER_WAY_LEAD
         for quarter_turns in tried:
             for face in self.search(rgb, [tile.turned(quarter_turns) for tile in tiles]):
