@@ -17,7 +17,6 @@ import numpy as np
 
 from headturn.core.decision import (
     CALIBRATED_TURNS_DEG,
-    LEAST_PHOTO_QUALITY,
     Calibration,
     fisher_z,
     normal_quantile,
@@ -41,7 +40,7 @@ LEAST_RISE = 0.03  # a smaller rise of the cohort is noise
 ONE_CAMERA_SETS = ("pointing04", "georgia_tech", "orl", "yale_b")
 SAME_LOOK_RATE = 1e-3
 BLUR_SHARES = 0.02, 0.06  # sigma, in face heights
-QUALITY_BANDS = (LEAST_PHOTO_QUALITY, 0.6, 0.85, 0.97)
+QUALITY_BANDS = (0.3, 0.6, 0.85, 0.97)
 
 
 class Trial(NamedTuple):

@@ -16,7 +16,7 @@ from headturn.core.fitted import FOLDER
 CALIBRATED_TURNS_DEG = (12, 34, 60)
 # A photo of less quality is not enrolled and, if a gallery holds it already, gives no name. Nearly every
 # clear profile and masked face has more.
-LEAST_PHOTO_QUALITY = 0.3
+LEAST_PHOTO_QUALITY = 0.15
 USUAL_UNREADABILITY = 0.1  # nine in ten of the good photos that the tail is fitted on have less
 # A small gallery says little about its cohort, so this many more people are assumed, in the same room.
 ASSUMED_COHORT_SIZE = 6

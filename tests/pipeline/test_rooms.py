@@ -46,7 +46,7 @@ def test_the_tiles_grow_no_faster_than_the_pixels():
 
 def test_a_blurred_photo_is_not_enrolled(recogniser, orl):
     with pytest.raises(HeadturnError, match=r"blurred|may not be"):
-        recogniser.enrol("Blurred", cv2.GaussianBlur(scene(orl[22][0]), (0, 0), 13))
+        recogniser.enrol("Blurred", cv2.GaussianBlur(scene(orl[22][0]), (0, 0), 7))
 
 
 def test_one_name_goes_to_one_face_unless_both_are_plainly_them(recogniser, orl):
