@@ -3,12 +3,12 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from headturn.core.arrays import Floats
 from headturn.core.decision import Decision
-from headturn.core.depth import FLATNESS_RANGE_MM, DepthReading
+from headturn.core.depth import FLATNESS_RANGE_MM, DepthReading, measure_depth
 from headturn.core.dictionary import Match
 from headturn.core.face import Box, Face
 from headturn.core.lattice import Cell
@@ -65,6 +65,14 @@ class FaceResult:
     def score(self) -> float:
         """The similarity to `best`, from -1 to 1. It is not a probability."""
         return self.match.candidates[0].similarity if self.match.candidates else 0.0
+
+    def with_depth_of(self, frame: Frame) -> "FaceResult":
+        """The same, with what the frame's depth image says of it, if it has one."""
+        return (
+            replace(self, depth=measure_depth(frame.depth, self.face.landmarks[:, :2]))
+            if frame.depth
+            else self
+        )
 
     def as_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = {

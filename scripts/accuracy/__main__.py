@@ -1,7 +1,7 @@
 """Measure accuracy, and rewrite the tables in docs/accuracy.md and the last two in docs/classifiers.md.
 
-Usage: python -m scripts.accuracy DATA [SECTION...], where DATA holds pointing04/, cfp/, lfw/, biwi/19/, orl/,
-georgia_tech/ and yale_b/. Sections that run together share the faces that they find.
+Usage: python -m scripts.accuracy DATA [SECTION...], where DATA is as in docs/contributing.md.
+Sections that run together share the faces that they find.
 """
 
 import argparse

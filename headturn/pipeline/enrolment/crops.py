@@ -18,7 +18,7 @@ CROP_PX = 256
 # Part of the gallery's format: a crop is upright, centred on the face, and this much wider than its region.
 CROP_MARGIN = 1.1
 _INSIDE_FACE = np.s_[68:188, 78:178]
-# The tuning people's photos all have 0.26 or more. Blurred by a 25th of the face's height, none has over 0.22.
+# The tuning people's photos all have 0.26 or more. Blurred by a 25th of the face, none has over 0.22.
 LEAST_SHARPNESS = 0.23
 
 
