@@ -17,7 +17,7 @@ PATCH_PX, PATCH_SLACK_PX = 24, 6
 PATCH_SHARE = 0.65  # of the face's region: the face without its background
 # Correlations between patches. One face in two frames on end nearly always reaches the first.
 STEADY_CORRELATION, REST_CORRELATION = 0.9, 0.92
-CARRIED_CORRELATION, RECOGNISABLE_CORRELATION = 0.8, 0.5
+CARRIED_CORRELATION, RECOGNISABLE_CORRELATION = 0.8, 0.3
 LONGEST_REST_S, LONGEST_CARRY_S = 0.2, 1.5
 MOST_UNCHECKED = 5
 # A reading that differs by less than this is partly jitter, and is blended with the last; one that differs

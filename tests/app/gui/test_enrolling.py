@@ -138,7 +138,7 @@ def test_a_folder_lists_each_files_result_and_a_group_in_it_can_be_settled(launc
     user.wait(step.isVisible)
     assert step.heading.text() == "Found 3 photos of 3 people"
     user.click(step.start)
-    user.wait(lambda: step.heading.text() == "Enrolled 1 of 3 photos")
+    user.wait(lambda: step.heading.text() == "Enrolled 1 of 3 photos" and not user.session.batch.task)
     results = [step.table.rows.index(index, RESULT).data() for index in range(3)]
     assert "empty or not a photo" in results[0]
     assert results[1:] == ["It shows 2 faces; double-click to choose one.", "Enrolled ORL 6."]
