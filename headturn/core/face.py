@@ -76,6 +76,12 @@ class Face:
         """Where the landmark network should look to find this face again."""
         return region_of(self.landmarks)
 
+    def noting(self, **facts: object) -> "Face":
+        """`replace` for anything but the landmarks, which keeps what has been worked out from them."""
+        noted = object.__new__(Face)
+        vars(noted).update(vars(self), **facts)
+        return noted
+
     def mirrored(self, image_width: int) -> "Face":
         """The same face in the mirror image."""
         flipped = mirrored_landmarks(self.landmarks, image_width - 1)

@@ -6,10 +6,9 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,73 +64,83 @@ def take_images(model: Any, layout: str, *, mean: float = 0, scale: float = 1, b
 
 
 class Network:
-    """A model that any thread may call. Each call uses one core: callers spread the work.
+    """A model that any thread may call. It runs on the calling thread: callers spread the work.
 
     `build` makes the model from the file at `path`; `variant` tells apart those made from one file. It is
     compiled in the background, so that a program's networks load side by side.
     """
 
     def __init__(self, path: Path, build: Callable[[], Any], variant: str = "") -> None:
-        key = name, device, _ = (
-            f"{path.stem}-{variant}",
-            os.environ.get("HEADTURN_DEVICE", "CPU"),
-            core_count(),
-        )
-        with _compiling:
-            if key not in _compiled_models:
+        key = name, device = f"{path.stem}-{variant}", os.environ.get("HEADTURN_DEVICE", "CPU")
+        with _loading:
+            if key not in _loaded:
                 openvino_core()
-                compiler = ThreadPoolExecutor(1, thread_name_prefix="headturn-compiler")
-                _compiled_models[key] = compiler.submit(_compile, name, device, build)
-                compiler.shutdown(wait=False)
-            self._compiled = _compiled_models[key]
-        self._idle: SimpleQueue[Any] = SimpleQueue()
+                loader = ThreadPoolExecutor(1, thread_name_prefix="headturn-loader")
+                _loaded[key] = loader.submit(_load, name, device, build)
+                loader.shutdown(wait=False)
+            self._instances = _loaded[key]
 
     def __call__(self, image: NDArray[np.uint8]) -> list[Floats]:
+        idle, another = self._instances.result()
         try:
-            request = self._idle.get_nowait()
-        except Empty:
-            request = self._compiled.result().create_infer_request()
+            request = idle.pop()
+        except IndexError:
+            request = another().create_infer_request()
         batch = np.ascontiguousarray(image)[None]  # OpenVINO only borrows it, so it must outlive the run
-        request.set_input_tensor(ov.Tensor(batch, shared_memory=True))
-        request.start_async()
-        request.wait()
-        outputs = [tensor.data[0].copy() for tensor in request.output_tensors]
-        self._idle.put(request)
-        return outputs
+        outputs = request.infer(ov.Tensor(batch, shared_memory=True))
+        idle.append(request)
+        return [output[0] for output in outputs.values()]
 
 
-_compiling = threading.Lock()
-_compiled_models: dict[tuple[str, str, int], Future[Any]] = {}  # shared by every recogniser in the process
+class _Instances(NamedTuple):
+    idle: list[Any]  # requests, each with a compiled model of its own
+    another: Callable[[], Any]  # gives a further compiled model
 
 
-def _compile(name: str, device: str, build: Callable[[], Any]) -> Any:
+_loading = threading.Lock()
+_loaded: dict[tuple[str, str], Future[_Instances]] = {}  # shared by every recogniser in the process
+
+# Only a model with one stream and one thread runs on its caller's thread. Handing each call to OpenVINO's own
+# threads leaves the cores idle for a quarter of the time.
+_ON_THE_CALLING_THREAD = {
+    "INFERENCE_PRECISION_HINT": "f32",  # or newer CPUs switch to bf16
+    "NUM_STREAMS": 1,
+    "INFERENCE_NUM_THREADS": 1,
+    "ENABLE_CPU_PINNING": False,
+}
+
+
+def prepare_for_all_threads() -> None:
+    """Give every network a copy for each core now, so that no frame waits for one."""
+    for loading in list(_loaded.values()):
+        if loading.exception() is None:
+            idle, another = loading.result()
+            idle += (another().create_infer_request() for _ in range(core_count() - len(idle)))
+
+
+def _load(name: str, device: str, build: Callable[[], Any]) -> _Instances:
+    core = openvino_core()
     try:
-        return (
-            _compile_for_cpu(name, build)
-            if device == "CPU"
-            else openvino_core().compile_model(build(), device)
-        )
+        if device == "CPU":
+            blob = ov.Tensor(np.frombuffer(_compiled_for_cpu(name, build), np.uint8))
+            another: Callable[[], Any] = partial(core.import_model, blob, device, _ON_THE_CALLING_THREAD)
+        else:
+            another = cache(partial(core.compile_model, build(), device))
+        return _Instances([another().create_infer_request()], another)
     except RuntimeError as error:
-        devices = ", ".join(openvino_core().available_devices)
+        devices = ", ".join(core.available_devices)
         raise HeadturnError(
             f"OpenVINO cannot run the models on {device}; set HEADTURN_DEVICE to one of: {devices}."
         ) from error
 
 
-def _compile_for_cpu(name: str, build: Callable[[], Any]) -> Any:
+def _compiled_for_cpu(name: str, build: Callable[[], Any]) -> bytes:
     core = openvino_core()
-    settings = {
-        "INFERENCE_PRECISION_HINT": "f32",  # or newer CPUs switch to bf16
-        "NUM_STREAMS": core_count(),
-        "INFERENCE_NUM_THREADS": core_count(),
-        "ENABLE_CPU_PINNING": False,
-        "ENABLE_HYPER_THREADING": True,
-    }
     processor = [core.get_property("CPU", fact) for fact in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
     target = f"{ov.get_version()} {processor} {os.environ.get('ONEDNN_MAX_CPU_ISA')}"
     if blob := read_compiled(name, target):
-        return core.import_model(blob, "CPU", settings)
-    compiled, exported = core.compile_model(build(), "CPU", settings), io.BytesIO()
-    compiled.export_model(exported)
+        return blob
+    exported = io.BytesIO()
+    core.compile_model(build(), "CPU", _ON_THE_CALLING_THREAD).export_model(exported)
     save_compiled(name, target, exported.getvalue())
-    return compiled
+    return exported.getvalue()

@@ -19,6 +19,7 @@ from headturn.errors import HeadturnError, Result, error_as_result
 from headturn.gallery.archive import export_gallery, import_gallery
 from headturn.gallery.records import Change, Counts, Person
 from headturn.gallery.store import Gallery
+from headturn.models.runtime import prepare_for_all_threads
 from headturn.models.store import Progress
 from headturn.parallel import ordered_map, shared_workers
 from headturn.pipeline.enrolment.crops import read_crop
@@ -223,6 +224,7 @@ class Recogniser:
 
     def warm_up(self) -> None:
         """Load the gallery and compile what video needs, so that the first frame does not wait for it."""
+        prepare_for_all_threads()
         blank = np.zeros((200, 200, 3), np.uint8)
         self.finder.find(blank)
         face = self.finder.at(blank, Square(100, 100, 150))

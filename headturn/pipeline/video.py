@@ -46,10 +46,14 @@ class VideoRun:
         if (first := next(frames, None)) is None:
             return
         depth = min(max(QUEUE_BYTES // first.rgb.nbytes, SHORTEST_QUEUE), LONGEST_QUEUE)
-        with closing(read_ahead(chain([first], frames), depth)) as decoded:
-            followed = (self._follow(frame, math.inf) for frame in decoded)
-            with closing(ordered_map(self._describe, followed, depth=depth)) as described:
-                yield from map(self._finish, described)
+        with (
+            closing(read_ahead(chain([first], frames), depth)) as decoded,
+            closing(
+                read_ahead((self._follow(frame, math.inf) for frame in decoded), SHORTEST_QUEUE)
+            ) as followed,
+            closing(ordered_map(self._describe, followed, depth=depth)) as described,
+        ):
+            yield from map(self._finish, described)
 
     def live(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:
         """One frame at a time, for the least lag. In a crowd, settled faces are described less often."""

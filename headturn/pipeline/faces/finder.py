@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import cv2
@@ -70,7 +69,7 @@ class FaceFinder:
         """The face with its embedding, and rated again in the light of it."""
         if self._embed is None:
             return face
-        return rated(replace(face, embedding=self._embed(rgb, face, mirrored)), self.detector.name)
+        return rated(face.noting(embedding=self._embed(rgb, face, mirrored)), self.detector.name)
 
     def tiles(self, rgb: Image, longest_px: float = math.inf) -> list[Tile]:
         return tiles_of(self.detector, rgb.shape[0], rgb.shape[1], longest_px)

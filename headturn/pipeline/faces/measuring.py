@@ -97,7 +97,7 @@ class FaceMeasurer:
             landmarks, pose = mesh.landmarks, read_pose(mesh)
         face = Face(landmarks, pose=pose, detected_xy=five_xy)
         cues = Cues(mesh.presence, seen.confidence if seen else 0, distance, face.size_px)
-        return rated(replace(face, cues=cues), self._detector.name)
+        return rated(face.noting(cues=cues), self._detector.name)
 
 
 def _distance(landmarks: Floats, seen: Detection) -> float:

@@ -1,7 +1,6 @@
 """Is it a person's face, and can it be read? Two logistic regressions, fitted by scripts/fit_quality.py."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +25,10 @@ class Cues(NamedTuple):
 
 def rated(face: Face, detector: str) -> Face:
     weights = fitted("quality")[detector if face.embedding is None else f"{detector}_sface"]
-    confidence, quality = (1 + np.tanh(weights @ quality_inputs(face) / 2)) / 2
-    return replace(face, confidence=float(confidence), quality=float(min(quality, confidence)))
+    confidence, quality = (
+        (1 + math.tanh(logit / 2)) / 2 for logit in (weights @ quality_inputs(face)).tolist()
+    )
+    return face.noting(confidence=confidence, quality=min(quality, confidence))
 
 
 def quality_inputs(face: Face) -> Floats:
@@ -37,7 +38,7 @@ def quality_inputs(face: Face) -> Floats:
     plain = [1, presence, detected, 5 * max(detected - 0.8, 0), 5 * distance, smallness]
     if face.embedding is None:
         return np.array(plain)
-    length = float(np.linalg.norm(face.embedding))
+    length = math.sqrt(face.embedding @ face.embedding)
     return np.concatenate([plain, [length / 5], face.embedding / length])
 
 

@@ -8,7 +8,7 @@ from itertools import count, cycle
 from headturn.core.arrays import Image
 from headturn.parallel import ordered_map
 from headturn.pipeline.faces.finder import RETRIED_FROM_PX, FaceFinder, overlaps_any
-from headturn.pipeline.faces.quality import SURE_FACE, is_plain
+from headturn.pipeline.faces.quality import LIKELY_FACE, is_plain
 from headturn.pipeline.tracks.scheduler import FAST_EFFORT, USUAL_EFFORT, DetectionScheduler
 from headturn.pipeline.tracks.tracklets import LONGEST_CARRY_S, Tracklet
 
@@ -58,7 +58,7 @@ class Follower:
         for tracklet in sorted(followed, key=lambda t: (t.carried, not t.steady, -t.face.confidence)):
             if not overlaps_any(tracklet.face.box, [other.face for other in kept], MERGED_OVERLAP):
                 kept.append(tracklet)
-        found_again = {tracklet.id for tracklet in kept if tracklet.steady or is_plain(tracklet.face)}
+        found_again = {tracklet.id for tracklet in kept if tracklet.steady or tracklet.measured_s == time_s}
         for before in self._tracklets:
             if (
                 before.id not in found_again
@@ -70,10 +70,10 @@ class Follower:
 
     def _search(self, rgb: Image, time_s: float) -> None:
         """A face that is found takes the place of a doubtful tracklet, under the same id."""
-        sure = [tracklet.face for tracklet in self._tracklets if tracklet.face.confidence >= SURE_FACE]
-        tiles = self._scheduler.due([face.region for face in sure])
+        known = [tracklet.face for tracklet in self._tracklets if tracklet.face.confidence >= LIKELY_FACE]
+        tiles = self._scheduler.due([face.region for face in known])
         tiles += [tile.turned(self._quarter_turns) for tile in tiles if self._quarter_turns]
-        for face in self._finder.search(rgb, tiles, sure) if tiles else ():
+        for face in self._finder.search(rgb, tiles, known) if tiles else ():
             there = next((t for t in self._tracklets if overlaps_any(face.box, [t.face])), None)
             if there is None or face.confidence > there.face.confidence + REPLACING_LEAD:
                 found = Tracklet.found(there.id if there else next(self._ids), rgb, face, time_s)

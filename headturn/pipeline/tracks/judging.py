@@ -68,7 +68,7 @@ class Judge:
     def _observation(self, tracklet: Tracklet, *, is_fresh: bool) -> Observation:
         face, probe, _ = self._latest[tracklet.id]
         if not is_fresh:
-            face = replace(tracklet.face, quality=face.quality, confidence=face.confidence)
+            face = tracklet.face.noting(quality=face.quality, confidence=face.confidence)
         return Observation(face, probe, tracklet.id, tracklet.steady, is_fresh)
 
     def _result(self, track: Track, frame: Frame, dictionary: Dictionary) -> FaceResult:

@@ -1,7 +1,6 @@
 """A track's recent probes, and their mean, in which the noise of small and dark faces cancels."""
 
 from collections import deque
-from dataclasses import replace
 
 import numpy as np
 
@@ -36,4 +35,4 @@ class Pool:
     @property
     def face(self) -> Face:
         """The newest face, with the quality of the mean."""
-        return replace(self._newest, quality=self.quality)
+        return self._newest.noting(quality=self.quality)

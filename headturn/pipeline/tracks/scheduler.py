@@ -26,7 +26,7 @@ class Effort:
     )
 
 
-USUAL_EFFORT, FAST_EFFORT = Effort(0.13, 75, 0.9), Effort(0.3, 15, 2.0)
+USUAL_EFFORT, FAST_EFFORT = Effort(0.16, 52, 1.0), Effort(0.3, 12, 2.5)
 STILL_PERIODS = 4
 
 
@@ -51,7 +51,9 @@ class DetectionScheduler:
 
     def advance(self, rgb: Image, time_s: float) -> bool:
         """Take in the next frame. True if it begins another shot."""
-        before, self._samples = self._samples, rgb[::SAMPLE_STEP_PX, ::SAMPLE_STEP_PX, 1].copy()
+        size_wh = [-(-side // SAMPLE_STEP_PX) for side in rgb.shape[1::-1]]
+        green = cv2.extractChannel(cv2.resize(rgb, size_wh, interpolation=cv2.INTER_NEAREST), 1)
+        before, self._samples = self._samples, np.asarray(green, np.uint8)
         is_cut = before is None or time_s < self._time_s or _is_another_shot(before, self._samples)
         self._credit = min(self._credit, 1) + self._rate * max(time_s - self._time_s, 0)
         self._time_s = time_s

@@ -69,7 +69,7 @@ class Tracklet:
         steady = float(patch @ self.patch) > STEADY_CORRELATION
         step_xy = ((face.region.x - x + self.step_xy[0]) / 2, (face.region.y - y + self.step_xy[1]) / 2)
         if steady:
-            face = replace(face, pose=_smoothed(self.face.pose, face.pose))
+            face = face.noting(pose=_smoothed(self.face.pose, face.pose))
         measured_s = time_s if is_likely else self.measured_s
         unchecked = (self.unchecked + 1) % (MOST_UNCHECKED + 1)
         return Tracklet(self.id, face, patch, measured_s, patch, steady, False, step_xy, unchecked)
