@@ -2,7 +2,7 @@
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction
-from PyQt6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from headturn.app.gui.commands import Commands
 from headturn.app.gui.live.here_panel import HerePanel
@@ -12,7 +12,6 @@ from headturn.app.gui.live.transport import Transport
 from headturn.app.gui.live.why_panel import WhyPanel
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import (
-    STRETCH,
     Segments,
     button,
     column,
@@ -35,11 +34,13 @@ class LivePage(QWidget):
         self.picker.setMenu(sources)
         self.picker.setToolTip("Choose a camera, a recording or a stream")
         self.readout = label(role="muted")
-        self.readout.setMinimumWidth(1)
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._mirror = tool_button(commands.mirror)
         looks = map(tool_button, (commands.mesh, commands.axes, full_screen, commands.panel))
         stop = tool_button(commands.stop)
-        self._tools = frame(row(self.picker, stop, 6, self.readout, STRETCH, self._mirror, *looks, spacing=4))
+        tools = row(self.picker, stop, 6, self.readout, self._mirror, *looks, spacing=4)
+        tools.setStretchFactor(self.readout, 1)
+        self._tools = frame(tools)
         self.stage, self.transport = Stage(session, commands), Transport(session, commands)
         self.stage.view.double_clicked.connect(full_screen.trigger)
 
@@ -101,7 +102,10 @@ class LivePage(QWidget):
         self.picker.setText(f" {plain_caption(title)}")
 
     def _tick(self) -> None:
-        self.readout.setText(self._figures())
+        room_px = self.readout.width()
+        self.readout.setText(
+            self.fontMetrics().elidedText(self._figures(), Qt.TextElideMode.ElideRight, room_px)
+        )
         for panel in self._by_tab.values():
             if panel.isVisible():
                 panel.refresh()
