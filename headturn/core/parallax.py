@@ -29,7 +29,7 @@ OUTLIER = 0.5  # in local contrasts: a blink or a glint counts for less beyond i
 OVERSHOOT = 1.3  # weighted steps fall short
 
 
-class Comparison(NamedTuple):
+class Movement(NamedTuple):
     turn_deg: float  # as the pose was read, which a tilted print changes a little too
     distortion: float  # in face heights: the sheet's movement, less any shift, roll and zoom
     sheet_fit: float  # the views' correlation, aligned as a sheet...
@@ -37,7 +37,7 @@ class Comparison(NamedTuple):
     parallax: float  # how far the relief moved the way of the turn, as a share of what the turn predicts
 
 
-class Glimpse:
+class FacePatch:
     """The middle of a face in one frame, upright and at a set size."""
 
     def __init__(self, rgb: Image, face: Face) -> None:
@@ -55,7 +55,7 @@ class Glimpse:
         return [_detail(self._grey.astype(np.float32), blur) for blur in (COARSE_BLUR_PX, FINE_BLUR_PX)]
 
 
-def compare(first: Glimpse, second: Glimpse) -> Comparison:
+def compare(first: FacePatch, second: FacePatch) -> Movement:
     """How the face moved from the first to the second."""
     x, y = ((first.points[:, :2] - PATCH_PX / 2) / FACE_PX).T
     # A quadratic follows both perspective and a bend. The last column is the depth that it cannot follow.
@@ -66,7 +66,7 @@ def compare(first: Glimpse, second: Glimpse) -> Comparison:
     with_relief, relief_fit = _aligned(first, second, motions, as_sheet)
     turn_deg = turn_between(first.face.pose, second.face.pose)
     parallax = float(relief @ with_relief @ unit(relief @ guess_xy)) / math.radians(max(turn_deg, 1))
-    return Comparison(turn_deg, _distortion(first.points, as_sheet), sheet_fit, relief_fit, parallax)
+    return Movement(turn_deg, _distortion(first.points, as_sheet), sheet_fit, relief_fit, parallax)
 
 
 def turn_between(first: Pose, second: Pose) -> float:
@@ -75,7 +75,7 @@ def turn_between(first: Pose, second: Pose) -> float:
 
 
 def rough_distortion(first: Face, second: Face) -> float:
-    """`Comparison.distortion` by the landmarks alone, at a hundredth of the cost."""
+    """`Movement.distortion` by the landmarks alone, at a hundredth of the cost."""
     inner = _inner_landmarks()
     return _distortion(first.landmarks[inner], second.landmarks[inner]) * FACE_PX / second.size_px
 
@@ -87,7 +87,7 @@ def _distortion(before: Floats, after: Floats) -> float:
     return math.sqrt(np.vdot(left, left).real / len(left)) / FACE_PX
 
 
-def _aligned(first: Glimpse, second: Glimpse, motions: Floats, xy: Floats) -> tuple[Floats, float]:
+def _aligned(first: FacePatch, second: FacePatch, motions: Floats, xy: Floats) -> tuple[Floats, float]:
     """Where the first's points are in the second, by Gauss-Newton steps along these motions; and the fit."""
     damping = 1e-6 * np.eye(2 * motions.shape[1])
     for before, after in zip(first.details, second.details, strict=True):

@@ -16,7 +16,7 @@ from PyQt6.QtGui import (
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from headturn.app.gui.images import fitted_into, to_qimage
-from headturn.app.gui.overlay import Look, Mark, frame_of, paint_marks
+from headturn.app.gui.overlay import Mark, OverlayStyle, frame_of, paint_marks
 from headturn.app.gui.theme import STAGE, colours
 from headturn.core.arrays import Image
 
@@ -30,7 +30,7 @@ class FaceView(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.marks: Sequence[Mark] = ()
-        self.look, self.mirrored = Look(), False
+        self.look, self.mirrored = OverlayStyle(), False
         self._rgb: Image | None = None
         self._image: QImage | None = None
         self._size = QSizeF()

@@ -37,7 +37,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Look:
+class OverlayStyle:
     mesh: bool = False
     axes: bool = False
     text_px: int = 15
@@ -68,7 +68,7 @@ def frame_of(face: Face) -> QRectF:
 def annotated(result: FrameResult, *, nearest: bool = False) -> Image:
     """A copy of the frame with its names drawn in."""
     image = to_qimage(result.frame.rgb)
-    look = Look(text_px=max(12, min(image.width(), image.height()) // 30))
+    look = OverlayStyle(text_px=max(12, min(image.width(), image.height()) // 30))
     marks = [mark_of(face, nearest=nearest) for face in result.faces]
     with QPainter(image) as painter:
         paint_marks(painter, marks, QTransform(), QRectF(image.rect()), look)
@@ -76,7 +76,7 @@ def annotated(result: FrameResult, *, nearest: bool = False) -> Image:
 
 
 def paint_marks(
-    painter: QPainter, marks: Sequence[Mark], placing: QTransform, area: QRectF, look: Look
+    painter: QPainter, marks: Sequence[Mark], placing: QTransform, area: QRectF, look: OverlayStyle
 ) -> None:
     """`placing` takes the image's pixels to the painter's. It may mirror them: text stays readable."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -23,7 +23,7 @@ Pick: TypeAlias = Literal["largest", "centre"] | int | Face | None  # a number c
 
 SMALLEST_PORTRAIT_PX = 40
 PORTRAIT_SEARCH_PX = 1280  # the subject of a portrait shows at this size, in a tenth of the time
-LEAST_CONFIDENCE = 0.8  # more than a box needs, since a mistake here lasts
+LEAST_PORTRAIT_CONFIDENCE = 0.8  # more than a box needs, since a mistake here lasts
 GOOD_FACE_PX, GOOD_TURN_DEG, GOOD_BRIGHTNESS = 80, 18, (50, 225)
 
 
@@ -71,7 +71,7 @@ def _portrait_of(finder: FaceFinder, rgb: Image, faces: list[Face], face: Face) 
             f"use a photo in which it is at least {SMALLEST_PORTRAIT_PX}."
         )
     crop = cut_crop(rgb, face, [other for other in faces if not overlaps_any(other.box, [face])])
-    if face.confidence < LEAST_CONFIDENCE:
+    if face.confidence < LEAST_PORTRAIT_CONFIDENCE:
         raise HeadturnError(
             "That may not be a person's face, or too little of it shows; use a clear photo from the front."
         )

@@ -12,6 +12,7 @@ from headturn.core.fitted import fitted
 # Confidences. As in ByteTrack, a doubtful face may continue a track, but only a likely one starts it.
 POSSIBLE_FACE, LIKELY_FACE, SURE_FACE = 0.1, 0.5, 0.9
 FAINT_FACE = 0.02  # before SFace has looked: a profile in hard light can get as little
+READABLE_QUALITY = 0.5  # as likely to be recognised as not
 # In `uprightness`. Nearly every frontal photo reaches it, and no upside-down one of LFW's tuning people.
 PLAIN_FACE = 24.0
 

@@ -7,6 +7,7 @@ from headturn.core.arrays import Floats
 from headturn.core.decision import Decision, Reason
 from headturn.core.dictionary import Candidate, Dictionary, Match
 from headturn.core.face import Face
+from headturn.pipeline.faces.quality import READABLE_QUALITY
 from headturn.pipeline.matching import Matcher
 from headturn.pipeline.tracks.tracker import Track
 
@@ -16,7 +17,6 @@ ONE_FRAME_CAUTION = 20
 POOLED_FRAMES, POOLED_CAUTION = 3, 2
 PLAUSIBLE_RATE = 0.03  # a similarity that this share of strangers reach keeps a name, but gains none
 UNSUPPORTED_FOR_S = 3.0
-READABLE_QUALITY = 0.5
 FAINT_LOOK_SHARE = (
     0.6  # of `same_look`; a readable face that is less like its track than this is someone else
 )

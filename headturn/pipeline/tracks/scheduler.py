@@ -18,7 +18,7 @@ CUT_LEVELS, CUT_CORRELATION = 12, 0.5
 
 
 @dataclass(frozen=True)
-class Effort:
+class SearchEffort:
     shortest_period_s: float  # between two searches of one tile
     tiles_a_second: float  # a tile takes about a millisecond
     longest_period_s: (
@@ -26,7 +26,7 @@ class Effort:
     )
 
 
-USUAL_EFFORT, FAST_EFFORT = Effort(0.16, 52, 1.0), Effort(0.3, 12, 2.5)
+USUAL_EFFORT, FAST_EFFORT = SearchEffort(0.16, 52, 1.0), SearchEffort(0.3, 12, 2.5)
 STILL_PERIODS = 4
 
 
@@ -42,7 +42,7 @@ class _Watched:
 class DetectionScheduler:
     """It goes by the frames and their times alone, so every run searches the same tiles."""
 
-    def __init__(self, tiles: Sequence[Tile], effort: Effort) -> None:
+    def __init__(self, tiles: Sequence[Tile], effort: SearchEffort) -> None:
         self._watched = [_Watched(tile, _samples_in(tile.region)) for tile in tiles]
         self._effort = effort
         self._rate = max(effort.tiles_a_second, len(tiles) / effort.longest_period_s)

@@ -7,11 +7,12 @@ import math
 
 from headturn.core.arrays import Floats, Image
 from headturn.core.face import Face
-from headturn.core.parallax import Comparison, Glimpse, compare, rough_distortion, turn_between
+from headturn.core.parallax import FacePatch, Movement, compare, rough_distortion, turn_between
 from headturn.core.rotation import Pose
+from headturn.pipeline.faces.quality import SURE_FACE
 from headturn.pipeline.tracks.tracker import Observation
 
-LEAST_SIZE_PX, LEAST_CONFIDENCE, MOST_TURN_DEG = 60, 0.9, 55
+LEAST_SIZE_PX, MOST_TURN_DEG = 60, 55
 # Solid takes two steps of a turn, each with relief, so that one bad frame or one swap proves nothing.
 STEP_DEG, WHOLE_TURN_DEG, REMEMBERED_STEPS = 7, 14, 3
 LEAST_PARALLAX, LEAST_FIT, LEAST_GAIN = 0.22, 0.7, 0.015
@@ -32,7 +33,7 @@ class Solidity:
 
     def __init__(self) -> None:
         self.flat: bool | None = None
-        self._key: Glimpse | None = None  # what later views are compared with
+        self._key: FacePatch | None = None  # what later views are compared with
         self._steps: list[Pose] = []  # where each step with relief began
         self._stepped_by_jump = False
         self._flat_views = 0
@@ -52,11 +53,11 @@ class Solidity:
         if not _is_clear(seen.face):
             return None if self._jumped else self.flat
         if (key := self._key) is None:
-            self._start_afresh(Glimpse(rgb, seen.face))
+            self._start_afresh(FacePatch(rgb, seen.face))
         elif self._is_due(key.face, seen, time_s):
             self._free_s = max(self._free_s, time_s) + PERIOD_S
-            glimpse = Glimpse(rgb, seen.face)
-            self._weigh(compare(key, glimpse), key, glimpse, time_s - self._key_s)
+            patch = FacePatch(rgb, seen.face)
+            self._weigh(compare(key, patch), key, patch, time_s - self._key_s)
             self._jumped, self._probe = False, seen.probe
         if self._key is not key:
             self._key_s = time_s
@@ -78,7 +79,7 @@ class Solidity:
             return True
         return time_s >= self._free_s - BURST_S / 2 and turn_between(key.pose, seen.face.pose) >= STEP_DEG
 
-    def _weigh(self, moved: Comparison, key: Glimpse, now: Glimpse, age_s: float) -> None:
+    def _weigh(self, moved: Movement, key: FacePatch, now: FacePatch, age_s: float) -> None:
         is_stale = age_s > STALE_KEY_S and moved.turn_deg < STEP_DEG
         if _shows_relief(moved):
             self._step(key, now)
@@ -89,7 +90,7 @@ class Solidity:
             self._flat_views = self._flat_views + 1 if _shows_a_sheet(moved) else 0
             self.flat = True if self._flat_views >= FLAT_VIEWS else None
 
-    def _step(self, key: Glimpse, now: Glimpse) -> None:
+    def _step(self, key: FacePatch, now: FacePatch) -> None:
         starts = [*self._steps, key.face.pose] if self._steps else []
         if self._jumped:
             # A swap is a jump too. So a jump only counts if it carries on from another, as at a slow camera.
@@ -101,7 +102,7 @@ class Solidity:
         if any(turn_between(start, now.face.pose) >= WHOLE_TURN_DEG for start in starts):
             self.flat, self._key = False, None
 
-    def _start_afresh(self, key: Glimpse | None) -> None:
+    def _start_afresh(self, key: FacePatch | None) -> None:
         self.flat, self._key, self._steps, self._flat_views = None, key, [], 0
         self._jumped = False
 
@@ -112,12 +113,10 @@ def is_large_enough(face: Face) -> bool:
 
 
 def _is_clear(face: Face) -> bool:
-    return (
-        is_large_enough(face) and face.confidence >= LEAST_CONFIDENCE and face.pose.turn_deg <= MOST_TURN_DEG
-    )
+    return is_large_enough(face) and face.confidence >= SURE_FACE and face.pose.turn_deg <= MOST_TURN_DEG
 
 
-def _shows_relief(moved: Comparison) -> bool:
+def _shows_relief(moved: Movement) -> bool:
     return (
         moved.turn_deg >= max(STEP_DEG, HEAD_TURN_DEG * moved.distortion)
         and moved.parallax >= LEAST_PARALLAX
@@ -125,7 +124,7 @@ def _shows_relief(moved: Comparison) -> bool:
     )
 
 
-def _shows_a_sheet(moved: Comparison) -> bool:
+def _shows_a_sheet(moved: Movement) -> bool:
     return (
         moved.distortion >= LEAST_TILT
         and moved.sheet_fit >= max(SAME_PICTURE_FIT, 1 - SHEET_MISFIT * moved.distortion)

@@ -11,7 +11,7 @@ from headturn.pipeline.results import FaceResult, FrameResult
 
 FEWEST_FRAMES, SHORTEST_S = 5, 0.2  # anything less is a flash
 # A face that is less clear than this resembles every other such face, so it cannot be grouped.
-READABLE_QUALITY = 0.8
+GROUPABLE_QUALITY = 0.8
 # Of the face's size: twice what heavy noise and flicker made of still LFW photos.
 LEAST_MOVEMENT = 0.015
 SETTLING_FRAMES, MOVED_FRAMES = 2, 3  # landmarks shift at a track's start, and a stray frame proves nothing
@@ -51,7 +51,7 @@ class Appearance:
         self.end, self._frames = time, self._frames + 1
         self.person = seen.decision.named or self.person
         self.solid |= seen.flat is False
-        if face.quality >= READABLE_QUALITY:
+        if face.quality >= GROUPABLE_QUALITY:
             self.probe = seen.probe
             self.readable_since = time if self.readable_since is None else self.readable_since
         if self._moves_needed and self._frames > SETTLING_FRAMES:

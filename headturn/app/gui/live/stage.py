@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QMenu, QStackedWidget
 
 from headturn.app.gui.commands import Commands, action_button
 from headturn.app.gui.face_view import FaceView
-from headturn.app.gui.overlay import Look, mark_of
+from headturn.app.gui.overlay import OverlayStyle, mark_of
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, RED
@@ -65,7 +65,7 @@ class Stage(QStackedWidget):
         viewer, choices = self._session.viewer, self._session.preferences.choices
         result = self._result = viewer.result
         self._shown_s = time.perf_counter()
-        self.view.look = Look(choices.mesh, choices.axes)
+        self.view.look = OverlayStyle(choices.mesh, choices.axes)
         self.view.mirrored = self._session.is_mirrored
         if result is None:
             self.view.display(None)

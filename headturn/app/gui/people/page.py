@@ -9,7 +9,7 @@ from headturn.app.gui.commands import Commands, action, action_button
 from headturn.app.gui.icons import icon
 from headturn.app.gui.people.actions import PersonActions
 from headturn.app.gui.people.person import PersonPage
-from headturn.app.gui.people.tiles import Tile, Tiles
+from headturn.app.gui.people.tiles import TileContent, Tiles
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
@@ -75,13 +75,13 @@ class PeoplePage(QWidget):
         session.album.changed.connect(self._show_album)
         self._refresh()
 
-    def _tile_of(self, name: str) -> Tile | None:
+    def _tile_of(self, name: str) -> TileContent | None:
         person = self._session.directory.find(name)
         if person is None:
             return None
         tip = f"{person.name}, enrolled on {person.added.astimezone():%Y-%m-%d}"
         photos, is_unfit = count_of(person.photos, "photo"), person.id in self._session.unfit.person_ids
-        return Tile(self._session.thumbnails.of(person), person.name, photos, tip, is_unfit)
+        return TileContent(self._session.thumbnails.of(person), person.name, photos, tip, is_unfit)
 
     def _refresh(self) -> None:
         directory = self._session.directory

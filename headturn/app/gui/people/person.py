@@ -10,7 +10,7 @@ from headturn.app.gui.head_view import HeadView
 from headturn.app.gui.people.actions import PersonActions
 from headturn.app.gui.people.coverage import Coverage, angle_in_words
 from headturn.app.gui.people.questions import ask_to_move
-from headturn.app.gui.people.tiles import Tile, Tiles
+from headturn.app.gui.people.tiles import TileContent, Tiles
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, column, frame, label, row
 from headturn.plurals import count_of
@@ -72,12 +72,12 @@ class PersonPage(QWidget):
         self.remove_photo.setEnabled(selected is not None)
         self.edits.refresh()
 
-    def _tile_of(self, key: str) -> Tile | None:
+    def _tile_of(self, key: str) -> TileContent | None:
         photo = next((photo for photo in self._album.photos if key == f"Photo {photo.id}"), None)
         if photo is None:
             return None
         caption = angle_in_words(photo) or ("Gives no name" if photo.problem else "")
-        return Tile(photo.thumbnail, key, caption, photo.problem or key, photo.problem is not None)
+        return TileContent(photo.thumbnail, key, caption, photo.problem or key, photo.problem is not None)
 
     def _select(self) -> None:
         key, selected = self.tiles.selected_key, self._album.selected

@@ -24,7 +24,7 @@ TILE = QSize(144, 182)
 GAP_PX, PADDING_PX, LINE_PX, BADGE_PX = 10, 8, 19, 26
 
 
-class Tile(NamedTuple):
+class TileContent(NamedTuple):
     picture: Image | None
     title: str
     caption: str
@@ -35,7 +35,7 @@ class Tile(NamedTuple):
 class Tiles(QListView):
     """Lists `keys`, and asks `tile_of` only about those on screen."""
 
-    def __init__(self, name: str, tile_of: Callable[[str], Tile | None]) -> None:
+    def __init__(self, name: str, tile_of: Callable[[str], TileContent | None]) -> None:
         super().__init__()
         # Qt's own model: laying out thousands of rows of a Python one would call Python for each.
         self.keys = QStringListModel(self)
@@ -75,7 +75,7 @@ class Tiles(QListView):
 
 
 class _TilePainter(QStyledItemDelegate):
-    def __init__(self, parent: Tiles, tile_of: Callable[[str], Tile | None]) -> None:
+    def __init__(self, parent: Tiles, tile_of: Callable[[str], TileContent | None]) -> None:
         super().__init__(parent)
         self._tile_of, self._badge = tile_of, icon_pixmap("alert", "white", 3 * BADGE_PX)
 
