@@ -40,6 +40,7 @@ class Match:
     cohort_size: int = 0
     block: Floats | None = None  # the candidates' atoms, kept only for another classifier to rank
     disputed: bool = False  # that classifier and RLS_CR disagree on who is best
+    cell: Cell | None = None  # whose block was matched, if anyone is enrolled
 
 
 class Dictionary:
@@ -87,9 +88,8 @@ class Dictionary:
         ]
         others = scores[self._owners != self._owners[rows[order[0]]]]
         cohort = float(others.sum()) / max(len(others), 1)
-        return Match(
-            candidates, error, len(self), cohort, self._people - 1, block[order] if keep_block else None
-        )
+        kept = block[order] if keep_block else None
+        return Match(candidates, error, len(self), cohort, self._people - 1, kept, cell=cell)
 
     def _shortlist(self, scores: Floats, people: int) -> Indices:
         """The rows of the people nearest the probe on the coarse grid: the nearest photo of each."""

@@ -54,7 +54,7 @@ class FaceResult:
     @property
     def cell(self) -> Cell:
         """Whose block was matched. It follows how the face looks, which off the centre is not `pose`."""
-        return Cell.nearest(self.face.pose)
+        return self.match.cell or Cell.nearest(self.face.pose)
 
     @property
     def best(self) -> str | None:
