@@ -31,7 +31,7 @@ def test_changes_by_another_program_reach_a_paused_frame_and_all_that_is_remembe
     assert user.window.people.names.stringList() == ["Five"]
     user.wait(lambda: [visit.who for visit in user.viewer.timeline.visits()] == ["Five"])
     assert "ORL" not in str(user.viewer.report.rows())
-    assert not [each.text() for each in user.window.findChildren(QLabel) if "ORL" in each.text()]
+    user.wait(lambda: not any("ORL" in each.text() for each in user.window.findChildren(QLabel)))
 
 
 def test_a_taken_name_is_refused_and_a_removal_can_be_called_off(launch, enrolled):
