@@ -1,12 +1,18 @@
-"""An error as one sentence, for the terminal and the window alike."""
+"""Wording that the terminal and the window share."""
 
 import logging
 import os
 import traceback
 
 from headturn.errors import HeadturnError
+from headturn.gallery.records import Counts
+from headturn.plurals import count_of
 
 logger = logging.getLogger(__name__)
+
+
+def people_and_photos(counts: Counts) -> str:
+    return f"{count_of(counts.people, 'person', 'people')} and {count_of(counts.photos, 'photo')}"
 
 
 def in_words(error: BaseException) -> str:

@@ -16,8 +16,8 @@ from headturn.app.cli.options import (
     settings_from,
 )
 from headturn.app.cli.terminal import print_json, print_message, print_result, show_progress
+from headturn.app.sentences import people_and_photos
 from headturn.errors import HeadturnError
-from headturn.gallery.records import Counts
 from headturn.gallery.store import Gallery
 from headturn.pipeline.settings import Settings
 from headturn.plurals import count_of
@@ -113,7 +113,7 @@ def export(file: Path, force: ForceOption = False, gallery: GalleryOption = None
 
     with Gallery(gallery) as opened:
         counts = export_gallery(opened, file, partial(show_progress, "Exporting"), force=force)
-    print_result(f"Exported {_in_words(counts)} to {file}.")
+    print_result(f"Exported {people_and_photos(counts)} to {file}.")
 
 
 def import_(
@@ -122,7 +122,7 @@ def import_(
     """Add the people in an exported file."""
     with open_recogniser(gallery, settings_from(descriptor, paper)) as recogniser:
         counts = recogniser.import_people(file, show_progress)
-    print_result(f"Added {_in_words(counts)}.")
+    print_result(f"Added {people_and_photos(counts)}.")
 
 
 def _save_crops(reviewed: "list[ReviewedPhoto]", folder: Path) -> None:
@@ -133,7 +133,3 @@ def _save_crops(reviewed: "list[ReviewedPhoto]", folder: Path) -> None:
                 (folder / f"{photo.id}.jpg").write_bytes(photo.crop)
     except OSError as error:
         raise HeadturnError(f"{folder} cannot be made ({error.strerror}); choose another name.") from error
-
-
-def _in_words(counts: Counts) -> str:
-    return f"{count_of(counts.people, 'person', 'people')} and {count_of(counts.photos, 'photo')}"

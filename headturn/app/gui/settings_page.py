@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import get_args
 
 from PyQt6.QtCore import QSignalBlocker
+from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFrame, QLabel, QWidget
 
 from headturn.app.gui.history_settings import HistorySettings
@@ -39,7 +40,7 @@ class SettingsPage(QWidget):
         self._session = session
         self.segments: dict[str, Segments] = {}
         self._strictness, self._descriptor, self._gallery = (_note() for _ in range(3))
-        self.classifier = QComboBox()
+        self.classifier = _ComboBox()
         self.classifier.setAccessibleName("Classifier")
         self.classifier.setMinimumWidth(180)
         self.classifier.addItems(name.upper() for name in get_args(ClassifierName))
@@ -134,8 +135,22 @@ class SettingsPage(QWidget):
         self._gallery.setText(f"Names and face crops are kept in {session.directory.gallery.folder}")
 
 
+class _PassingTheWheel:
+    """Scrolling the page must not change the setting that comes under the pointer."""
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        if event:
+            event.ignore()
+
+
+class _ComboBox(_PassingTheWheel, QComboBox): ...
+
+
+class _SpinBox(_PassingTheWheel, QDoubleSpinBox): ...
+
+
 def _degrees_box(name: str, least: float, most: float) -> QDoubleSpinBox:
-    box = QDoubleSpinBox()
+    box = _SpinBox()
     box.setAccessibleName(name)
     box.setDecimals(0)
     box.setRange(least, most)

@@ -9,7 +9,7 @@ from headturn.app.gui.dialogs import Question
 from headturn.app.gui.state.draft import Step
 
 PATIENCE_MS = 60_000
-LEFT = Qt.MouseButton.LeftButton
+LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
 class User:
@@ -30,8 +30,7 @@ class User:
     def drop(self, *paths):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        action, no_key = Qt.DropAction.CopyAction, Qt.KeyboardModifier.NoModifier
-        self.window.dropEvent(QDropEvent(QPointF(300, 300), action, data, LEFT, no_key))
+        self.window.dropEvent(QDropEvent(QPointF(300, 300), Qt.DropAction.CopyAction, data, LEFT, NO_KEY))
 
     def name_the_face(self, name):
         self.wait(lambda: self.session.draft.step == Step.NAME)
@@ -56,6 +55,7 @@ class User:
         self.window.commands.undo.trigger()
 
     def dialog(self, kind=Question):
+        self.wait(lambda: any(dialog.isVisible() for dialog in self.window.findChildren(kind)))
         return next(dialog for dialog in self.window.findChildren(kind) if dialog.isVisible())
 
     def answer(self, text=None):

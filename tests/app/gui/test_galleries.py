@@ -49,3 +49,15 @@ def test_an_export_replaces_another_file_only_when_told_to(launch, enrolled, vid
         assert b"ORL 5" in photo.read_bytes()
     user.choose_file(commands.export_results, enrolled / "gallery.sqlite")
     assert "belongs to a gallery" in user.banner("error")
+
+
+def test_an_export_never_offers_to_replace_the_recording_that_is_showing(launch, enrolled, video):
+    user = launch(video)
+    user.wait(lambda: user.viewer.ended)
+    commands, notices = user.window.commands, user.session.notices
+    for command in (commands.export_results, commands.export_timeline, commands.export_people):
+        user.choose_file(command, video)
+        user.wait(lambda: notices.standing)
+        assert list(notices.standing) == ["error"]
+        assert "also a source" in user.banner("error")
+        notices.dismiss("error")

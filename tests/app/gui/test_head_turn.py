@@ -17,4 +17,4 @@ def test_a_visitor_is_asked_to_turn_and_is_counted_after_it(launch, enrolled, fi
         user.wait(user.session.visits.log.present)
         user.wait(lambda: user.names_on_screen() == ["ORL 5"])
         assert [(visit.name, visit.solid) for visit in user.session.visits.log.present()] == [("ORL 5", True)]
-    assert load_choices().ask_turn
+    user.wait(lambda: load_choices().ask_turn)

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QKeyEvent
+from PyQt6.QtWidgets import QApplication
 
 from headturn import Recogniser, Settings
 from headturn.app.gui.live.evidence import residual_as_text
@@ -13,6 +15,7 @@ from headturn.core.dictionary import Candidate
 from headturn.gallery.store import Gallery
 from headturn.pipeline.enrolment.portraits import make_portrait
 from headturn.sources.photo import load_photo
+from tests.app.gui.driving import NO_KEY
 from tests.faces import blurred_photo
 from tests.recordings import write_biwi
 
@@ -99,9 +102,43 @@ def test_removing_a_person_is_final_and_closes_their_page(launch, enrolled):
     assert (user.window.commands.undo.isEnabled(), user.session.album.photos) == (False, [])
 
 
+@pytest.mark.parametrize("final", ["removal", "import"])
+def test_after_a_change_that_is_final_undo_does_not_take_back_an_older_one(
+    launch, enrolled, orl, tmp_path, final
+):
+    with Recogniser(tmp_path / "other") as other:
+        other.enrol("ORL 6", orl[6][0])
+        other.export_people(tmp_path / "six.jsonl")
+    user = launch()
+    user.drop(orl[22][0])
+    user.name_the_face("ORL 22")
+    assert user.window.commands.undo.isEnabled()
+    user.session.editor.remove("ORL 5") if final == "removal" else user.drop(tmp_path / "six.jsonl")
+    user.wait_for_toast(("Removed", "Added"))
+    assert not user.window.commands.undo.isEnabled()
+
+
+def test_holding_del_removes_only_the_one_photo_that_undo_can_bring_back(launch, enrolled, orl):
+    with Recogniser() as recogniser:
+        for photo in orl[5][1:3]:
+            recogniser.enrol("ORL 5", photo)
+    user = launch()
+    user.window.activateWindow()
+    user.wait(user.window.isActiveWindow)
+    page = user.open_person("ORL 5")
+    for is_repeat in (False, True):
+        press = QKeyEvent(QKeyEvent.Type.KeyPress, Qt.Key.Key_Delete, NO_KEY, autorep=is_repeat)
+        QApplication.sendEvent(page.tiles, press)
+        user.wait(lambda: len(user.session.album.photos) == 2)
+    assert user.close()
+    with Gallery() as gallery:
+        assert gallery.person("ORL 5").photos == 2
+
+
 def test_a_stranger_is_shown_beside_nobodys_photo_unless_advanced(launch, enrolled, video):
+    with Gallery() as gallery:
+        gallery.remove("ORL 5")
     user = launch(video)
-    user.session.editor.remove("ORL 5")
     user.wait(lambda: user.viewer.ended and sorted(user.names_on_screen()) == ["ORL 11", "Unknown"])
     user.window.live.show_tab("why")
     why = user.window.live.why

@@ -5,7 +5,6 @@ import av
 import pytest
 from PyQt6.QtCore import Qt
 
-from headturn.app.gui.dialogs import Question
 from headturn.gallery import Gallery
 from tests.app.gui.driving import LEFT
 from tests.recordings import MjpegCamera, jpeg, swaying, write_video
@@ -80,7 +79,7 @@ def test_turning_the_history_off_asks_first_and_holds_for_the_commands_too(launc
     settings = user.window.settings.history
     user.window.show_page(user.window.settings)
     settings.days.buttons["0"].click()
-    user.wait(lambda: user.window.settings.findChildren(Question))
+    user.dialog()
     assert (settings.days.buttons["30"].isChecked(), gallery.history.retention().days) == (True, 30)
     user.answer()
     user.wait(settings.days.buttons["0"].isChecked)

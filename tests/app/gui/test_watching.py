@@ -133,6 +133,25 @@ def test_fifty_starts_and_stops_leave_no_thread(launch, enrolled, camera, video)
     assert not user.session.notices.standing
 
 
+def test_a_camera_that_is_stopped_while_it_opens_is_never_watched(launch, enrolled, camera, monkeypatch):
+    opening, go_on, opened = threading.Event(), threading.Event(), []
+
+    def open_slowly(text, open_source=source_selector.open_source, **options):
+        opening.set()
+        go_on.wait()
+        opened.append(open_source(text, **options))
+        return opened[0]
+
+    monkeypatch.setattr(source_selector, "open_source", open_slowly)
+    user = launch(camera.url)
+    user.wait(opening.is_set)
+    user.window.commands.stop.trigger()
+    go_on.set()
+    user.wait(lambda: opened and (opened[0].closed.is_set() or user.session.visits.log.present()))
+    with opened[0]:
+        assert not user.session.visits.log.present()
+
+
 class StillWebcam(LiveSource):
     is_webcam = True
 

@@ -33,6 +33,7 @@ class PersonPage(QWidget):
         )
         self.move_photo = action(self, "Move to someone else", self._move_photo, "people")
         self.remove_photo = action(self, "Remove photo", self._remove_photo, "remove", "Del")
+        self.remove_photo.setAutoRepeat(False)  # Undo brings back only one
 
         top = row(action_button(self.back, "Everyone"), 6, self.name, 4, self._count, STRETCH)
         top.addWidget(action_button(commands.undo, "Undo"))

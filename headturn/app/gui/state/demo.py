@@ -28,7 +28,7 @@ class Demo:
             self._gallery = self._gallery or TemporaryDirectory(
                 prefix="headturn-demo-", ignore_cleanup_errors=True
             )
-            text = f"This is the demo, with a gallery of its own. {CREDIT}"
+            text = f"This is the demo; whoever you enrol in it is not kept. {CREDIT}"
             self._notices.show("demo", Notice(text, "info", "Leave the demo", self._dismiss))
             self.is_on = True
             self.switched.emit()

@@ -43,7 +43,7 @@ class Editor:
     def remove(self, name: str) -> None:
         """For good."""
         work = partial(self._directory.gallery.remove, name)
-        self._worker.submit(work, lambda person: self._notices.confirm(f"Removed {person.name}."))
+        self._worker.submit(work, lambda person: self.confirm_final(f"Removed {person.name}."))
         self._directory.poll()
 
     def record(self, *made: Change) -> None:
@@ -52,6 +52,11 @@ class Editor:
             self.last = real
             self.changed.emit()
             self._directory.poll()
+
+    def confirm_final(self, message: str) -> None:
+        """After a change that cannot be undone, Undo must not take back an older one instead."""
+        self.forget()
+        self._notices.confirm(message)
 
     def forget(self) -> None:
         self.last = []

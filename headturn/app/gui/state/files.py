@@ -10,9 +10,9 @@ from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.notices import Notice
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.tasks import Cancelled, Task
+from headturn.app.sentences import people_and_photos
 from headturn.destinations import NeedsForce
 from headturn.errors import HeadturnError
-from headturn.gallery.records import Counts
 from headturn.models.installing import holds_models
 from headturn.outputs.csv_files import Row, write_table
 from headturn.outputs.sink import Sink
@@ -76,16 +76,18 @@ def enrol_from(session: Session, paths: Sequence[Path]) -> None:
 
 def export_people(session: Session, file: Path, *, force: bool = False) -> None:
     def export(ready: Recogniser, task: Task) -> str:
-        return f"Exported {_in_words(ready.export_people(file, task.progress, force=force))} to {file.name}."
+        counts = ready.export_people(file, task.progress, force=force)
+        return f"Exported {people_and_photos(counts)} to {file.name}."
 
-    _run(session, "Exporting", file, export, partial(export_people, session, file, force=True))
+    failed = _failure(session, "Exporting", file, partial(export_people, session, file, force=True))
+    _run(session, "Exporting", export, session.notices.confirm, failed)
 
 
 def import_people(session: Session, file: Path) -> None:
     def add(ready: Recogniser, task: Task) -> str:
-        return f"Added {_in_words(ready.import_people(file, task.progress))} from {file.name}."
+        return f"Added {people_and_photos(ready.import_people(file, task.progress))} from {file.name}."
 
-    _run(session, "Importing", file, add)
+    _run(session, "Importing", add, session.editor.confirm_final, _failure(session, "Importing", file))
 
 
 def export_table(
@@ -98,7 +100,7 @@ def export_table(
         return f"Saved {count_of(write_table(file, columns, table, force=force), 'row')} to {file.name}."
 
     again = partial(export_table, session, file, columns, rows, force=True)
-    session.tasks.run("Saving", write, session.notices.confirm, _explainer(session, "Saving", file, again))
+    session.tasks.run("Saving", write, session.notices.confirm, _failure(session, "Saving", file, again))
 
 
 def export_video(
@@ -117,41 +119,37 @@ def export_video(
                 sink.write(result, source)
         return f"Saved the video to {file.name}."
 
-    _run(
-        session, "Exporting", file, export, partial(export_video, session, video, recording, file, force=True)
-    )
+    again = partial(export_video, session, video, recording, file, force=True)
+    _run(session, "Exporting", export, session.notices.confirm, _failure(session, "Exporting", file, again))
 
 
 def _run(
     session: Session,
     title: str,
-    file: Path,
     work: Callable[[Recogniser, Task], str],
-    forced: Job | None = None,
+    done: Callable[[str], object],
+    failed: Failed,
 ) -> None:
-    explain = _explainer(session, title, file, forced)
-    session.engine.when_ready(
-        lambda ready: session.tasks.run(title, partial(work, ready), session.notices.confirm, explain)
-    )
+    session.engine.when_ready(lambda ready: session.tasks.run(title, partial(work, ready), done, failed))
 
 
-def _explainer(session: Session, title: str, file: Path, forced: Job | None) -> Failed:
-    def explain(error: Exception) -> None:
+def _failure(session: Session, title: str, file: Path, forced: Job | None = None) -> Failed:
+    """What tells the user that work on a file ended early. forced: does it again, and replaces the file."""
+    source = session.viewer.source
+
+    def tell(error: Exception) -> None:
         if isinstance(error, Cancelled):  # also by a change of settings, which the user may not expect
             session.notices.show("warning", Notice(f"{title} {file.name} was stopped.", "warning"))
-        elif isinstance(error, NeedsForce):
-            text = f"{file.name} {error.reason}, so it was left alone."
-            session.notices.show("file", Notice(text, "warning", "Replace it", replace))
-        else:
+        elif not (forced and isinstance(error, NeedsForce)):
             session.notices.report(error)
+        elif source and not source.live and file.resolve().is_relative_to(Path(source.label).resolve()):
+            session.notices.report(HeadturnError(f"{file.name} is also a source; choose another name."))
+        else:
+            text = f"{file.name} {error.reason}, so it was left alone."
+            session.notices.show("file", Notice(text, "warning", "Replace it", partial(replace, forced)))
 
-    def replace() -> None:
+    def replace(again: Job) -> None:
         session.notices.dismiss("file")
-        if forced:
-            forced()
+        again()
 
-    return explain
-
-
-def _in_words(counts: Counts) -> str:
-    return f"{count_of(counts.people, 'person', 'people')} and {count_of(counts.photos, 'photo')}"
+    return tell

@@ -71,14 +71,14 @@ class Playback:
             if not self.controls.stopped:
                 with open_source() as source:
                     self._source = source
-                    self._watch(source) if source.live else self._play(source)
+                    if not self.controls.stopped:  # while it opened, `stop` had nothing to interrupt
+                        self._watch(source) if source.live else self._play(source)
         except Exception as error:
             failure = error
             self._tell(lambda: self._audience.on_failure(failure))
 
     def _watch(self, camera: Source) -> None:
         self._tell(lambda: self._audience.on_opened(camera, None))
-        self.controls.next_start()
         self._log.begin(camera, self._recogniser.descriptor.name, self._absence_s)
         try:
             with (

@@ -162,10 +162,10 @@ class Viewer:
         self.advanced.emit()
 
     def on_end(self) -> None:
-        if self._playback is None or self._playback.controls.is_seeking:
-            return
         if not self.is_recording:
             self.stop()
+        elif self._playback and self._playback.controls.is_seeking:
+            return
         elif self.result is None:
             self._fail("None of its frames can be read; choose another source.")
         elif self.loop and not self.paused and self.position:

@@ -71,7 +71,11 @@ class Visits:
             log.gallery.history.clear()
             log.forget(live=True)
 
-        self.worker.submit(erase, lambda _: self._say("Erased every visit."))
+        def done(_: None) -> None:
+            self._notices.confirm("Erased every visit.")
+            self.changed.emit()
+
+        self.worker.submit(erase, done)
 
     def close(self) -> None:
         self.worker.submit(self.log.close)
@@ -84,8 +88,8 @@ class Visits:
             self.retention_changed.emit()
 
     def _confirm(self, enrolled: Enrolled) -> None:
-        self._editor.forget()  # this cannot be undone, and Undo must not take back something older instead
-        self._say(enrolled.message)
+        self._editor.confirm_final(enrolled.message)
+        self.changed.emit()
         if enrolled.warning:
             self._notices.show("warning", Notice(enrolled.warning, "warning"))
 
@@ -93,10 +97,6 @@ class Visits:
         if isinstance(error, SomeoneElse):
             error = HeadturnError(f"{error.doubt}; give another name.")
         self._notices.report(error)
-
-    def _say(self, confirmation: str) -> None:
-        self._notices.confirm(confirmation)
-        self.changed.emit()
 
     def _report_once(self, error: Exception) -> None:
         """A full disk fails at every tick, and its message must stay dismissed."""

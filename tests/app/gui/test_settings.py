@@ -1,7 +1,10 @@
-from PyQt6.QtCore import QSettings, Qt
+from PyQt6.QtCore import QPoint, QPointF, QSettings, Qt
+from PyQt6.QtGui import QWheelEvent
+from PyQt6.QtWidgets import QApplication
 
 from headturn import Settings
 from headturn.app.gui.remembered import load_choices
+from tests.app.gui.driving import NO_KEY
 
 
 def test_a_typed_field_of_view_replaces_the_given_one_and_is_remembered(launch, qtbot):
@@ -15,3 +18,15 @@ def test_a_typed_field_of_view_replaces_the_given_one_and_is_remembered(launch, 
     user.wait(lambda: load_choices().fov_deg == 110)
     QSettings().setValue("fov_deg", "400")
     assert load_choices().fov_deg == 62
+
+
+def test_scrolling_over_a_box_changes_no_setting(launch):
+    user = launch(ready=False)
+    page = user.window.settings
+    for box in (page.fov, page.classifier):
+        down = QPoint(0, -120)
+        buttons, phase = Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
+        QApplication.sendEvent(
+            box, QWheelEvent(QPointF(), QPointF(), down, down, buttons, NO_KEY, phase, False)
+        )
+    assert user.session.preferences.settings == Settings()
