@@ -27,19 +27,19 @@ def export_gallery(
     if not gallery.path.exists():
         raise HeadturnError(f"There is no gallery in {gallery.folder}; check the folder, or enrol someone.")
     check_destination(file, archive_format.EXPORT, force=force)
-    index = gallery.photo_index()
-    if not index and not force and file.is_file() and file.stat().st_size:
+    listing = gallery.listing()
+    if not listing and not force and file.is_file() and file.stat().st_size:
         raise NeedsForce(file, "is an earlier export, and this gallery is empty")
     with explaining_failure(file), replacing(file, permissions=0o600) as output:
-        output.write(archive_format.header_line(len(index)))
-        for done, (photo_id, _, name) in enumerate(index, 1):
+        output.write(archive_format.header_line(len(listing)))
+        for done, (photo_id, _, name, _) in enumerate(listing, 1):
             photo = gallery.photo(photo_id)
             if photo is None:
                 raise HeadturnError(f"{name} was removed during the export; export again.")
             output.write(archive_format.photo_line(name, photo.crop))
             if progress:
-                progress(done, len(index))
-    return Counts(people=len({person_id for _, person_id, _ in index}), photos=len(index))
+                progress(done, len(listing))
+    return Counts(people=len({person_id for _, person_id, *_ in listing}), photos=len(listing))
 
 
 def import_gallery(gallery: Gallery, file: Path, progress: Progress | None = None) -> Counts:

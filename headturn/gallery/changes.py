@@ -5,10 +5,10 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable, Mapping
 
+from headturn.gallery.layout import PADDING
 from headturn.gallery.names import clean_name, name_key
 from headturn.gallery.queries import photo_ids_of
 from headturn.gallery.records import Counts, NewPhoto, PersonRow
-from headturn.gallery.schema import PADDING
 
 
 def add_photos(db: sqlite3.Connection, photos: Iterable[tuple[str, NewPhoto]]) -> Counts:

@@ -7,13 +7,13 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
 
 from headturn.errors import HeadturnError
-from headturn.gallery import schema
+from headturn.gallery.layout import PAGE_SIZE, Layout
 
 BUSY_LIMIT_S = 60  # long enough for another program's large import
 
 # The journal stays SQLite's default, deleted at each commit: a write-ahead log would keep removed bytes.
 _SETTINGS = (
-    f"page_size = {schema.PAGE_SIZE}",
+    f"page_size = {PAGE_SIZE}",
     "secure_delete = ON",
     "synchronous = EXTRA",
     "temp_store = MEMORY",
@@ -29,7 +29,7 @@ _creating = threading.Lock()
 class Database:
     """Each transaction has a connection of its own, so threads share nothing and no lock outlives it."""
 
-    def __init__(self, path: Path, layout: schema.Layout = schema.GALLERY) -> None:
+    def __init__(self, path: Path, layout: Layout) -> None:
         self.path, self._layout = path, layout
         self._named = f"{layout.noun} {path}"
         self._closed = False
@@ -40,7 +40,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """A consistent view. A gallery that does not exist yet reads as an empty one."""
+        """A consistent view. A file that does not exist yet reads as an empty one."""
         with self._explaining_failures():
             if self.path.exists():
                 with self._connection() as db:

@@ -71,9 +71,11 @@ def undo(db: sqlite3.Connection, made: Sequence[Change]) -> None:
         kept = {photo_id for row in change.before for photo_id in row.photo_ids}
         for photo_id in {photo_id for row in change.after for photo_id in row.photo_ids} - kept:
             changes.erase_photo(db, photo_id)
-        newcomers |= {row.id for row in change.after} - {row.id for row in change.before}
+        for person_id in {row.id for row in change.after} - {row.id for row in change.before}:
+            db.execute("DELETE FROM people WHERE id = ?", (person_id,))  # an earlier change may need the name
+            newcomers.add(person_id)
     if newcomers:
-        changes.erase_people(db, newcomers)
+        changes.erase_people(db, newcomers)  # once for all, since it rewrites the table
 
 
 def _hand_over(db: sqlite3.Connection, source: Person, photo_ids: Sequence[int], to: str) -> Change:

@@ -48,5 +48,13 @@ class Identities:
 
     def find(self, identity: Identity) -> Person | None:
         """That entry or, as after a merge or an import, the one person who has its photo."""
-        holders = self._holders.get(identity.photo_digest, [])
-        return self.same(identity) or (self.people.get(holders[0]) if len(holders) == 1 else None)
+        return self.same(identity) or self._only(self._holders.get(identity.photo_digest, []))
+
+    def successor(self, person_id: int, before: "Identities") -> Person | None:
+        """Like `find`, for someone whose photos are all known: another person must have every one."""
+        was, photos = before.of(before.people[person_id]), set(before._photos[person_id])
+        holders = self._holders.get(was.photo_digest, [])
+        return self.same(was) or self._only([each for each in holders if photos <= set(self._photos[each])])
+
+    def _only(self, person_ids: list[int]) -> Person | None:
+        return self.people.get(person_ids[0]) if len(person_ids) == 1 else None

@@ -16,6 +16,7 @@ from headturn.gallery.identities import Identities
 from headturn.gallery.names import clean_name, new_name
 from headturn.gallery.queries import everyone, find_person, find_photo, photo_ids_of, require_person
 from headturn.gallery.records import Change, Counts, NewPhoto, Person, StoredPhoto
+from headturn.gallery.schema import LAYOUT
 
 FILE_NAME = "gallery.sqlite"
 _BATCH = 200  # cache entries in one transaction: a few megabytes, and a lock that is soon released
@@ -28,7 +29,7 @@ class Gallery:
         self.folder = Path(folder or gallery_folder()).absolute()
         self.path = self.folder / FILE_NAME
         self.history = History(self.folder, self.identities)
-        self._database = Database(self.path)
+        self._database = Database(self.path, LAYOUT)
         self._identities: tuple[object, Identities] = None, Identities([], [])
 
     def __enter__(self) -> Self:
@@ -66,22 +67,16 @@ class Gallery:
         with self._database.reading() as db:
             return find_photo(db, int(photo_id))
 
-    def photo_index(self) -> list[tuple[int, int, str]]:
-        """(photo id, person id, name) for every photo, oldest first. Ids are never used again."""
-        query = "SELECT photos.id, person_id, name FROM photos JOIN people ON people.id = person_id"
-        with self._database.reading() as db:
-            return sorted(db.execute(query))
-
     def revision(self) -> int:
         """Changes whenever any process changes people or photos. Cheap enough to poll."""
         with self._database.reading() as db:
             return int(db.execute("SELECT total(number) FROM revision").fetchone()[0])
 
     def listing(self) -> list[tuple[int, int, str, bytes]]:
-        """(photo id, person id, name, the crop's SHA-256) for every photo."""
+        """(photo id, person id, name, the crop's SHA-256) for every photo, oldest first."""
         query = "SELECT photos.id, person_id, name, sha256 FROM photos JOIN people ON people.id = person_id"
         with self._database.reading() as db:
-            return db.execute(query).fetchall()
+            return sorted(db.execute(query))
 
     def stamp(self) -> tuple[int, ...]:
         """Changes with `revision`, and also when another file takes the gallery's place."""
@@ -94,11 +89,14 @@ class Gallery:
 
     def identities(self) -> Identities:
         """Everyone, with the means to know them again. It is the same object until `stamp` changes."""
-        if (stamp := self.stamp()) != self._identities[0]:
+        stamp = self.stamp()
+        known_stamp, identities = self._identities  # read once: a slower thread may put older ones there
+        if stamp != known_stamp:
             with self._database.reading() as db:
                 photos = db.execute("SELECT person_id, CAST(sha256 AS BLOB) FROM photos ORDER BY id")
-                self._identities = stamp, Identities(everyone(db), photos)
-        return self._identities[1]
+                identities = Identities(everyone(db), photos)
+            self._identities = stamp, identities
+        return identities
 
     def add(self, name: str, photos: Sequence[NewPhoto]) -> Person:
         """Enrol a person, or give more photos to one who is enrolled already."""
@@ -188,6 +186,7 @@ class Gallery:
         """A transaction on someone who is enrolled. A mistyped name or folder creates no gallery."""
         with self._database.reading() as db:
             person, successor = require_person(db, name), find_person(db, heir)
-        removed_id, heir_id = person.id if removing else None, successor.id if successor else None
+        removed_id = person.id if removing else None
+        heir_id = successor.id if successor else None
         with self.history.following(removed_id, heir_id), self._database.writing() as db:
             yield db

@@ -28,7 +28,7 @@ def export_of(*photos):
 
 
 def contents(gallery):
-    return [(name, gallery.photo(photo_id).crop) for photo_id, _, name in gallery.photo_index()]
+    return [(name, gallery.photo(photo_id).crop) for photo_id, _, name, _ in gallery.listing()]
 
 
 PHOTOS = [("Zoë", picture(10)), ("../李", picture(90)), ("Zoë", picture(200))]

@@ -40,12 +40,12 @@ EDITS = {
 
 @pytest.mark.parametrize(("edit", "expected"), EDITS.values(), ids=EDITS)
 def test_each_edit_is_undone_exactly_and_only_once(gallery, edit, expected):
-    before, revision = (gallery.people(), sorted(gallery.listing())), gallery.revision()
+    before, revision = (gallery.people(), gallery.listing()), gallery.revision()
     change = edit(gallery)
     assert owners(gallery) == expected
     assert gallery.revision() != revision
     gallery.undo(change)
-    assert (gallery.people(), sorted(gallery.listing())) == before
+    assert (gallery.people(), gallery.listing()) == before
     with pytest.raises(HeadturnError, match="changed since"):
         gallery.undo(change)
 
@@ -107,3 +107,9 @@ def test_a_damaged_photo_can_be_removed(gallery):
 def test_an_older_gallerys_unknown_can_be_renamed(gallery):
     gallery.add("Unknown", [NewPhoto(b"x")])
     assert gallery.rename("unknown", "Di").photos == 1
+
+
+def test_a_name_that_was_freed_and_given_again_goes_back_to_its_first_owner(gallery):
+    before = owners(gallery)
+    gallery.undo(gallery.change_name("Cy", "Di"), gallery.add_photo("Cy", NewPhoto(b"a newcomer")))
+    assert owners(gallery) == before

@@ -4,13 +4,14 @@ import sqlite3
 import time
 from contextlib import closing
 from datetime import date, datetime
+from pathlib import Path
 
 import pytest
 
 from headturn import HeadturnError
 from headturn.gallery import Gallery, NewPhoto
 from headturn.gallery.history import store
-from headturn.gallery.history.days import whole_days
+from headturn.gallery.history.days import ONE_DAY, whole_days
 from headturn.gallery.history.records import DAY_S, MOST_DAYS, Query, Retention, Stranger, Visit
 from headturn.gallery.history.search import Order
 from tests.visiting import enrol, keep_visit
@@ -158,3 +159,29 @@ def test_times_are_right_across_midnight_and_a_daylight_saving_change(gallery, b
         "2025-10-26T23:40:00.000+01:00",
     )
     assert (days[1][1]["name"], days[1][1]["first"]) == ("Ben", None)
+
+
+@pytest.mark.parametrize(("kept_days", "days_ago", "absent"), [(30, 28, 3), (30, 31, 0), (0, 0, 0)])
+def test_nobody_is_called_absent_on_a_day_that_is_not_kept_whole(visited, kept_days, days_ago, absent):
+    visited.history.set_retention(Retention(kept_days))
+    summary = visited.history.summary(date.today() - days_ago * ONE_DAY)
+    assert [attendance.visits for attendance in summary] == [0] * absent
+
+
+def test_a_history_of_format_1_opens_and_takes_changes(gallery, monkeypatch):
+    gallery.folder.mkdir()
+    for path, dump in (gallery.path, "format_1.sql"), (gallery.history.path, "history_format_1.sql"):
+        with closing(sqlite3.connect(path)) as db:
+            db.executescript(Path(__file__).with_name(dump).read_text(encoding="utf-8"))
+    history, new_year = gallery.history, 1798761600
+    monkeypatch.setattr(time, "time", lambda: new_year + DAY_S)
+    assert history.retention() == Retention(90, strangers=True)
+    assert [(v.who, v.source, v.start - new_year, v.seconds, v.solid) for v in history.visits()] == [
+        ("Zoë", "Camera 0", 60, 12.5, True),
+        ("李", "rtsp://door/live", 120, 3, False),
+        ("Stranger 2", "Camera 0", 180, 4, False),
+    ]
+    assert history.crop_of(Stranger("5f1c0a9e3b7d2468", 2)) == b"face"
+    keep_visit(gallery, gallery.person("Zoë"), new_year + 240)
+    gallery.remove("李")
+    assert (names(gallery), rows(gallery)) == (["Zoë", "Stranger 2", "Zoë"], 3)

@@ -13,6 +13,10 @@ from headturn.errors import HeadturnError
 from headturn.gallery import Gallery, NewPhoto, Person, StoredPhoto
 
 
+def index(gallery):
+    return [row[:3] for row in gallery.listing()]
+
+
 def crops(gallery, name):
     return [photo.crop for photo in gallery.photos(name)]
 
@@ -20,7 +24,7 @@ def crops(gallery, name):
 def test_a_gallery_that_does_not_exist_is_empty_and_is_not_created():
     with Gallery() as gallery:
         assert gallery.folder == Path(os.environ["HEADTURN_GALLERY"])
-        assert gallery.people() == gallery.photos("Ada") == gallery.photo_index() == []
+        assert gallery.people() == gallery.photos("Ada") == index(gallery) == []
         assert list(gallery.cached("a:1")) == []
         assert gallery.person("Ada") is gallery.photo(1) is None
         with pytest.raises(HeadturnError, match="Nobody called Ada"):
@@ -55,7 +59,7 @@ def test_renaming_keeps_the_photos_and_never_merges_people(gallery):
     with pytest.raises(HeadturnError, match="Bo is already enrolled"):
         gallery.rename("Ada", "bo")
     gallery.rename("Ada", "Cy")
-    assert gallery.photo_index() == [(1, 1, "Cy"), (2, 2, "Bo")]
+    assert index(gallery) == [(1, 1, "Cy"), (2, 2, "Bo")]
     assert gallery.photo(1) == StoredPhoto(1, "Cy", b"one")
 
 
@@ -63,7 +67,7 @@ def test_ids_are_never_used_again(gallery):
     gallery.add("Ada", [NewPhoto(b"one")])
     gallery.remove("Ada")
     gallery.add("Ada", [NewPhoto(b"one")])
-    assert gallery.photo_index() == [(2, 2, "Ada")]
+    assert index(gallery) == [(2, 2, "Ada")]
 
 
 def test_a_new_recipe_version_replaces_only_its_own_kind(gallery):
@@ -147,4 +151,4 @@ def test_a_gallery_of_format_1_opens_and_takes_changes(gallery):
     assert crops(gallery, "Zoë") == [b"one", b"two"]
     assert list(gallery.cached("learned:1")) == [(1, b"entry")]
     gallery.add("Ada", [NewPhoto(b"five")])
-    assert gallery.photo_index() == [(1, 1, "Zoë"), (2, 1, "Zoë"), (3, 2, "李"), (5, 4, "Ada")]
+    assert index(gallery) == [(1, 1, "Zoë"), (2, 1, "Zoë"), (3, 2, "李"), (5, 4, "Ada")]

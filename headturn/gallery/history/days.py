@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from headturn.gallery.history.records import Query, Stranger, Visit, iso_time, local_time
+from headturn.gallery.history.records import AboutSomeone, Query, Stranger, Visit, iso_time, local_time
 from headturn.gallery.records import Person
 
 ONE_DAY = timedelta(days=1)
 
 
 @dataclass
-class Attendance:
+class Attendance(AboutSomeone):
     """One person's day. Someone who did not come has no times."""
 
     day: date
@@ -23,16 +23,6 @@ class Attendance:
     last: float | None = None
     seconds: float = 0.0  # time at two cameras at once counts once
     visits: int = 0
-
-    @property
-    def stranger(self) -> int | None:
-        """Their number, if they have no name."""
-        return self.visitor.number if isinstance(self.visitor, Stranger) else None
-
-    @property
-    def who(self) -> str:
-        """The name, or else such as "Stranger 2"."""
-        return self.name or f"Stranger {self.stranger}"
 
     def as_json(self) -> dict[str, Any]:
         """What `headturn visits --summary --json` prints."""
@@ -70,8 +60,7 @@ def within(day: date, query: Query) -> Query:
 
 
 def summarise(day: date, query: Query, visits: Iterable[Visit], people: Iterable[Person]) -> list[Attendance]:
-    """Those who came, in order, and then the `people` who did not. A visit over midnight is cut there."""
-    query = within(day, query)
+    """Those who came, in order, and then the `people` who did not. Visits are cut to the query's span."""
     found: dict[int | Stranger, Attendance] = {}
     for visit in sorted(visits, key=lambda visit: visit.start):
         start, end = max(visit.start, query.since), min(visit.end, query.until)

@@ -34,20 +34,15 @@ class Stranger(NamedTuple):
     run: str  # numbers start again with each run
     number: int
 
+    def __str__(self) -> str:
+        return f"Stranger {self.number}"
 
-@dataclass(eq=False)
-class Visit:
-    """One person at one source. Times are Unix times at a live source, and else seconds from its start."""
 
-    source: str
-    live: bool
-    start: float
-    end: float
-    visitor: int | Stranger  # an enrolled person is an id
-    name: str | None = None
-    best: View | None = field(default=None, repr=False)  # the history keeps none
-    serial: int = field(default_factory=lambda: next(_serials))  # tells this process's visits apart
-    solid: bool = False  # whether a turn or depth has shown a head; if not, it may well be one still
+class AboutSomeone:
+    """A record of an enrolled person, who is an id and a name, or of a stranger."""
+
+    visitor: int | Stranger
+    name: str | None
 
     @property
     def stranger(self) -> int | None:
@@ -57,7 +52,22 @@ class Visit:
     @property
     def who(self) -> str:
         """The name, or else such as "Stranger 2"."""
-        return self.name or f"Stranger {self.stranger}"
+        return self.name or str(self.visitor)
+
+
+@dataclass(eq=False)
+class Visit(AboutSomeone):
+    """One person at one source. Times are Unix times at a live source, and else seconds from its start."""
+
+    source: str
+    live: bool
+    start: float
+    end: float
+    visitor: int | Stranger
+    name: str | None = None
+    best: View | None = field(default=None, repr=False)  # the history keeps none
+    serial: int = field(default_factory=lambda: next(_serials))  # tells this process's visits apart
+    solid: bool = False  # whether a turn or depth has shown a head; if not, it may well be one still
 
     @property
     def seconds(self) -> float:
@@ -103,6 +113,10 @@ class Retention:
     def stranger_days(self) -> int:
         """How long strangers' visits are kept."""
         return min(self.days, MOST_STRANGER_DAYS) if self.strangers else 0
+
+    def days_for(self, visitor: object) -> int:
+        """How long this visitor's visits are kept."""
+        return self.stranger_days if isinstance(visitor, Stranger) else self.days
 
     def in_words(self) -> str:
         """What reaches the disk, for the user."""

@@ -1,6 +1,6 @@
 """The tables of a history."""
 
-from headturn.gallery.schema import Layout
+from headturn.gallery.layout import Layout
 
 LAYOUT = Layout(
     noun="history",

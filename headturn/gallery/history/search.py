@@ -54,13 +54,13 @@ def find(
     shown: dict[int, tuple[int | Stranger, str | None]] = {
         row: (person.id, person.name) for row, person in visitors.enrolled(db, identities).items()
     } | {row: (stranger, None) for row, stranger in visitors.strangers(db).items()}
-    samples = {row: Visit("", True, 0, 0, visitor, name, serial=0) for row, (visitor, name) in shown.items()}
-    ranks = {row: _rank(v.visitor, v.who) for row, v in samples.items() if query.wants(v.visitor, v.who)}
+    called = ((row, visitor, name or str(visitor)) for row, (visitor, name) in shown.items())
+    ranks = {row: _rank(visitor, who) for row, visitor, who in called if query.wants(visitor, who)}
     numbered = {rank: number for number, rank in enumerate(sorted(set(ranks.values())))}
     db.execute("CREATE TEMP TABLE wanted (visitor INTEGER PRIMARY KEY, rank INTEGER, since REAL)")
     db.execute("CREATE INDEX wanted_by_rank ON wanted (rank)")
     for row, rank in ranks.items():
-        kept_days = retention.days if samples[row].name else retention.stranger_days
+        kept_days = retention.days_for(shown[row][0])
         since = max(query.since, now - kept_days * DAY_S)  # what has expired is not shown, erased or not
         db.execute("INSERT INTO wanted VALUES (?, ?, ?)", (row, numbered[rank], since))
     (longest_s,) = db.execute("SELECT coalesce(max(seconds), 0) FROM visits").fetchone()

@@ -68,7 +68,9 @@ class History:
         """Each person's first time, last time and total on one day, and then those who did not come."""
         query = within(day, query or Query())
         visits = chain(self.visits(query), filter(query.matches, unsaved))
-        return summarise(day, query, visits, self._identities().people.values())
+        # Where visits have expired or were never kept, having none is no sign of absence.
+        is_kept = query.since >= time.time() - self.retention().days * DAY_S
+        return summarise(day, query, visits, self._identities().people.values() if is_kept else ())
 
     def crop_of(self, stranger: Stranger) -> bytes | None:
         """Their best view as a JPEG, if strangers are kept."""
@@ -167,12 +169,7 @@ class History:
 
 
 def _kept(savings: list[Saving], retention: Retention) -> list[Saving]:
-    return [
-        saving
-        for saving in savings
-        if saving.visit.live
-        and (retention.stranger_days if isinstance(saving.visitor, Stranger) else retention.days)
-    ]
+    return [saving for saving in savings if saving.visit.live and retention.days_for(saving.visitor)]
 
 
 def _limits(retention: Retention) -> dict[str, float]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from headturn.gallery.history.records import Stranger
 from headturn.gallery.identities import Identities, Identity
+from headturn.gallery.layout import PADDING
 from headturn.gallery.records import Person
-from headturn.gallery.schema import PADDING
 
 
 def enrolled(db: sqlite3.Connection, identities: Identities) -> dict[int, Person]:

@@ -64,10 +64,11 @@ class Ledger:
     def follow(self, before: Identities, now: Identities) -> None:
         """Carry renames, merges and removals."""
         identity_of = cache(lambda person_id: before.of(before.people[person_id]))
+        successor_of = cache(lambda person_id: now.successor(person_id, before))
         for visit in [*self._remembered.values(), *(entry.visit for entry in self._entries.values())]:
             if isinstance(visit.visitor, int):
-                was = identity_of(visit.visitor)
-                if person := now.same(self._first_owners.setdefault(visit, was)) or now.find(was):
+                first_owner = self._first_owners.setdefault(visit, identity_of(visit.visitor))
+                if person := now.same(first_owner) or successor_of(visit.visitor):
                     visit.visitor, visit.name = person.id, person.name
                     if entry := self._entries.get(visit.serial):
                         entry.visitor = now.of(person)

@@ -17,9 +17,9 @@ def name_stranger(recogniser: "Recogniser", log: VisitLog, stranger: Stranger, n
     view = log.best_view(stranger)
     crop = view.crop if view else log.gallery.history.crop_of(stranger)
     if crop is None:
-        raise HeadturnError(f"No picture of Stranger {stranger.number} is left; enrol them from a photo.")
+        raise HeadturnError(f"No picture of {stranger} is left; enrol them from a photo.")
     if view and view.size_px < SMALLEST_PORTRAIT_PX:
-        raise HeadturnError(f"Stranger {stranger.number} was too far away to enrol; use a closer photo.")
+        raise HeadturnError(f"{stranger} was too far away to enrol; use a closer photo.")
     enrolled = recogniser.enrol(name, Portrait(crop, *checked_crop(recogniser.finder, crop)))
     log.give_name(stranger, enrolled.person)
     return enrolled

@@ -28,9 +28,9 @@ class SourceVisits:
         live: bool,
         absence_s: float | None = None,
     ) -> None:
-        self.absence_s = (LIVE_ABSENCE_S if live else RECORDED_ABSENCE_S) if absence_s is None else absence_s
+        self._absence_s = (LIVE_ABSENCE_S if live else RECORDED_ABSENCE_S) if absence_s is None else absence_s
         self.open: dict[int | Stranger, Visit] = {}
-        self.live = live
+        self._live = live
         self._label, self._strangers, self._announce = label, strangers, announce
         self._patience_s = LIVE_PATIENCE_S if live else RECORDED_PATIENCE_S
         self._ask_turn = False
@@ -51,7 +51,7 @@ class SourceVisits:
     def add(self, result: FrameResult, time: float, *, ask_turn: bool = False) -> None:
         """ask_turn: only a head that has been seen to be solid starts a visit."""
         self._ask_turn = ask_turn
-        if self.live or ask_turn:
+        if self._live or ask_turn:
             self._note_pictures(result)
         in_view = []
         for seen in result.faces:
@@ -61,7 +61,7 @@ class SourceVisits:
             if appearance and seen.person_id and appearance.person_id not in (None, seen.person_id):
                 self._end(seen.track)  # the track has passed to someone else
             if seen.track not in self._appearances:
-                self._appearances[seen.track] = Appearance(time, must_move=self.live)
+                self._appearances[seen.track] = Appearance(time, must_move=self._live)
                 self._company[self._appearances[seen.track]] = set()
             in_view.append(self._appearances[seen.track])
             in_view[-1].see(seen, result, time)
@@ -70,7 +70,7 @@ class SourceVisits:
                 self._company[appearance].update(other for other in in_view if other.counts)
             self._place(appearance)
         for track, appearance in list(self._appearances.items()):
-            is_over = track not in result.live_tracks or abs(time - appearance.end) > self.absence_s
+            is_over = track not in result.live_tracks or abs(time - appearance.end) > self._absence_s
             if is_over and appearance not in in_view:
                 self._end(track)
         self.pass_time(time)
@@ -78,11 +78,11 @@ class SourceVisits:
     def pass_time(self, time: float) -> None:
         """Let go of those who have been away for long enough, or whose clock has been set back."""
         for visit in list(self.open.values()):
-            due = visit.end + self.absence_s
+            due = visit.end + self._absence_s
             is_held = time < due + LONGEST_HOLD_S and any(
                 visit.end <= each.start <= due and each.end == time for each in self._company
             )
-            if (time > due and not is_held) or time < visit.end - self.absence_s:
+            if (time > due and not is_held) or time < visit.end - self._absence_s:
                 self.close(visit)
 
     def finish(self, *, decide: bool = True) -> None:
@@ -180,12 +180,12 @@ class SourceVisits:
 
     def _visit_of(self, visitor: int | Stranger, name: str | None, span: Appearance | Visit) -> Visit:
         """Their open visit, stretched over this span, or else a new one."""
-        if visitor in self.open and span.start - self.open[visitor].end > self.absence_s:
+        if visitor in self.open and span.start - self.open[visitor].end > self._absence_s:
             self.close(self.open[visitor])
         if visit := self.open.get(visitor):
             _stretch(visit, span)
         else:
-            visit = self.open[visitor] = Visit(self._label, self.live, span.start, span.end, visitor, name)
+            visit = self.open[visitor] = Visit(self._label, self._live, span.start, span.end, visitor, name)
             _stretch(visit, span)
             self._announce(Event("arrived", replace(visit)), visit)
         return visit

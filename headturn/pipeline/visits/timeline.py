@@ -46,10 +46,10 @@ class Timeline:
     def lanes(self) -> list[list[Visit]]:
         """Each person's visits, in order of first sight."""
         visits = (visit for visit in self._log.unsaved(live=False) if visit.source == self._source.label)
-        return joined(visits, self._absence_s)
+        return _joined(visits, self._absence_s)
 
 
-def joined(visits: Iterable[Visit], absence_s: float) -> list[list[Visit]]:
+def _joined(visits: Iterable[Visit], absence_s: float) -> list[list[Visit]]:
     lanes: dict[int | Stranger, list[Visit]] = {}
     for visit in sorted(visits, key=lambda visit: visit.start):
         lane = lanes.setdefault(visit.visitor, [])

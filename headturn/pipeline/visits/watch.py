@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 TICK_S = 0.25
 
+Wanted = str | int | Path | Source
+
 
 class Watch:
     """Iterate over it once, for its events. They end when all sources have ended, or after `stop`.
@@ -40,7 +42,7 @@ class Watch:
     def __init__(
         self,
         recogniser: "Recogniser",
-        sources: Iterable[str | int | Path | Source],
+        sources: Wanted | Iterable[Wanted],
         *,
         absence_s: float | None = None,
         history: bool = True,
@@ -54,7 +56,7 @@ class Watch:
         self._ask_turn = ask_turn
         self._wanted = [
             each
-            for source in sources
+            for source in ([sources] if isinstance(sources, Wanted) else sources)
             for each in ([source] if isinstance(source, Source) else expand_source(str(source)))
         ]
         self._events: SimpleQueue[Event | None] = SimpleQueue()

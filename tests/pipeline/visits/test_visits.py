@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from headturn.core.depth import DepthReading
-from headturn.gallery import Gallery
+from headturn.gallery import Gallery, NewPhoto
 from headturn.gallery.history.records import Retention
 from headturn.pipeline.visits import ledger, strangers
 from headturn.pipeline.visits.timeline import Timeline
@@ -178,3 +178,17 @@ def test_a_replay_names_a_stranger_who_has_been_enrolled_but_not_someones_double
     assert play(door, *faces) == play(door, *faces) == ["Ada", "Stranger 1"]
     (twin,) = enrol(gallery, "Twin")
     assert play(door, faces[0], {"track": 2, "person": twin}) == ["Ada", "Twin"]
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize(
+    ("edit", "left"), [(lambda g: g.remove("Ben"), []), (lambda g: g.merge("Ben", "Ada"), ["Ada"])]
+)
+def test_a_visit_never_passes_to_someone_who_only_shares_a_photo(gallery, live, edit, left):
+    _, ben, _ = enrol(gallery, "Ada", "Ben", "Cy")
+    gallery.add("Ben", [NewPhoto(b"another")])
+    gallery.add("Cy", [NewPhoto(b"a photo of Ben")])
+    door = Scripted(gallery, live=live).show(1, {"track": 1, "person": ben})
+    edit(gallery)
+    door.log.tick()
+    assert stored(gallery) + [visit.who for visit in door.log.unsaved(live=False)] == left
