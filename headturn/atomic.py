@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +16,8 @@ def replacing(path: Path, permissions: int = 0o666) -> Iterator[BinaryIO]:
             yield stream
         return
     path = path.resolve()  # a link stays, and what it leads to is replaced
+    with suppress(FileNotFoundError):
+        permissions &= path.stat().st_mode  # a file that was made private stays so
     partial = path.parent / f".headturn-{secrets.token_hex(8)}.partial"
     file = open(partial, "xb", opener=lambda name, flags: os.open(name, flags, permissions))  # noqa: SIM115
     try:

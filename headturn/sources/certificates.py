@@ -4,11 +4,13 @@ import hashlib
 import re
 import socket
 import ssl
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
 from headturn.atomic import write_atomically
+from headturn.destinations import explaining_failure
 from headturn.errors import HeadturnError
 from headturn.folders import certificates_folder
 
@@ -26,13 +28,11 @@ class Server(NamedTuple):
     @classmethod
     def of(cls, url: str) -> "Server | None":
         """None for an address without TLS, or with no host."""
-        try:
+        with suppress(ValueError):
             parts = urlsplit(url.strip())
-            port = parts.port or _USUAL_PORTS[parts.scheme]
-        except (KeyError, ValueError):
-            return None
-        is_tls = parts.scheme in _USUAL_PORTS
-        return cls(parts.scheme, parts.hostname, port) if is_tls and parts.hostname else None
+            if parts.scheme in _USUAL_PORTS and parts.hostname:
+                return cls(parts.scheme, parts.hostname, parts.port or _USUAL_PORTS[parts.scheme])
+        return None
 
     def __str__(self) -> str:
         return f"{self.scheme}://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
@@ -100,8 +100,9 @@ def certificate_of(server: Server) -> Certificate:
 
 def trust(server: Server, certificate: Certificate) -> None:
     """From now on, this server must show this certificate. No other server gains from it."""
-    write_atomically(server.file(".name"), certificate.name.encode())
-    write_atomically(server.file(".pem"), certificate.pem.encode())
+    with explaining_failure(certificates_folder()):
+        write_atomically(server.file(".name"), certificate.name.encode())
+        write_atomically(server.file(".pem"), certificate.pem.encode())
 
 
 def forget(server: Server) -> None:

@@ -1,5 +1,6 @@
 """From what the user typed to a source. Each reader is imported on demand, since FFmpeg loads slowly."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,8 +36,9 @@ def open_source(
             return _open_folder(path)
         if path.is_file():
             return _open_file(path)
+    shown = re.sub(r":[^\\]*@", ":***@", text)  # it may be a mistyped address, with its password
     raise HeadturnError(
-        f"No file or folder '{text}' can be read; "
+        f"No file or folder '{shown}' can be read; "
         "give a camera's number, 'kinect', a video, a folder of images or a stream's URL."
     )
 

@@ -93,3 +93,12 @@ def test_pacing_stops_in_the_middle_of_a_wait(faces):
 )
 def test_secrets_are_taken_out_of_addresses(text, shown):
     assert without_password(text) == shown
+
+
+@pytest.mark.parametrize(
+    "text", ["rtsp:/ada:secret@cam.test", "rtsp//ada:s@/secret@cam.test", "ada:secret@cam.test"]
+)
+def test_a_mistyped_address_is_refused_without_its_password(text):
+    with pytest.raises(HeadturnError, match=r":\*\*\*@cam.test") as refusal:
+        open_source(text)
+    assert "secret" not in str(refusal.value)

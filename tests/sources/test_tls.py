@@ -93,3 +93,10 @@ def test_what_cannot_be_trusted_is_explained(camera):
     assert "No certificate" in str(trust(camera, "--forget").exception)
     camera.tls = None
     assert trust(camera).exit_code == 2
+
+
+def test_a_certificate_that_cannot_be_saved_is_explained(camera, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("HEADTURN_CERTIFICATES", str(tmp_path / "file"))
+    with camera:
+        assert "cannot be written" in str(trust(camera, answer="y\n").exception)
