@@ -54,8 +54,10 @@ def evaluate_biwi(
     on_frame: Callable[[Figures], None] | None = None,
 ) -> Findings:
     """`recogniser` must have an empty gallery. `on_frame` hears each frame's figures."""
-    first_recordings = {person_in(folder.name): folder for folder in reversed(sequences)}
-    enrolling = {folder.name: most_frontal(folder, train) for folder in reversed(first_recordings.values())}
+    first_recordings: dict[str, Path] = {}
+    for folder in sequences:
+        first_recordings.setdefault(person_in(folder.name), folder)
+    enrolling = {folder.name: most_frontal(folder, train) for folder in first_recordings.values()}
     crops, failed = _enrol(recogniser, enrolling)
     runs = []
     for folder in sequences:

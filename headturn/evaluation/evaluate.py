@@ -12,14 +12,14 @@ from headturn.evaluation.aflw2000 import evaluate_aflw2000
 from headturn.evaluation.aflw2000_files import read_aflw2000
 from headturn.evaluation.biwi import evaluate_biwi, find_sequences
 from headturn.evaluation.findings import Figures, Findings, versions
-from headturn.evaluation.papers import protocols
+from headturn.evaluation.papers import datasets, protocols
 from headturn.evaluation.photo_sets import evaluate_photos
 from headturn.evaluation.splits import read_split
 from headturn.models.store import Progress
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.settings import ClassifierName, Settings
 
-DATASETS = ("pointing04", "cfp", "lfw", "biwi", "aflw2000", *protocols.DATASETS)
+DATASETS = ("pointing04", "cfp", "lfw", "biwi", "aflw2000", *datasets.DATASETS)
 METHODS = ("cdm", "paper", *protocols.METHODS)
 
 
@@ -54,7 +54,7 @@ class Experiment:
     @property
     def follows_a_paper(self) -> bool:
         """If so, whole photos are classified, and the product's settings play no part."""
-        return self.method in protocols.METHODS and self.dataset in protocols.DATASETS
+        return self.method in protocols.METHODS and self.dataset in datasets.DATASETS
 
     def run(
         self,

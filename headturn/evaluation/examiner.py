@@ -86,8 +86,7 @@ class Examiner:
             return None
         face, matcher = pick_face(faces, rgb, "centre"), self.matcher
         careful_probe = cache(lambda: matcher.probe(load_photo(path), face, careful=True))
-        pose = self.matcher.pose_of(face, rgb, None)
-        return Described(face, pose, matcher.probe(rgb, face), careful_probe)
+        return Described(face, matcher.pose_of(face, rgb, None), matcher.probe(rgb, face), careful_probe)
 
     def _fill(
         self,

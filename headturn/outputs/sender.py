@@ -97,7 +97,13 @@ class Sender(Sink, ABC):
                     self._changed.wait(IDLE_S)
                 self._sending = self._sending or (self._queue.popleft() if self._queue else None)
             try:
-                self._deliver(self._sending) if self._sending else self._keep_up()
+                if self._sending:
+                    self._deliver(self._sending)
+                    self._report("")
+                    self._finish_one(dropped=False)
+                else:
+                    self._keep_up()
+                retry_s = FIRST_RETRY_S
             except Rejected as error:
                 self._report(f"{error}; such events are dropped.")
                 self._finish_one(dropped=True)
@@ -107,11 +113,6 @@ class Sender(Sink, ABC):
                     self._changed.wait_for(lambda: self._try_now or self._is_closed, retry_s)
                     self._try_now = False
                 retry_s = FIRST_RETRY_S if self._is_closing else min(2 * retry_s, LONGEST_RETRY_S)
-            else:
-                retry_s = FIRST_RETRY_S
-                if self._sending:
-                    self._report("")
-                    self._finish_one(dropped=False)
 
     def _finish_one(self, *, dropped: bool) -> None:
         with self._changed:

@@ -14,8 +14,6 @@ from headturn.errors import HeadturnError
 from headturn.evaluation.papers.datasets import DATASETS, Faces, Size, load_faces
 from headturn.evaluation.papers.methods import METHODS_BY_NAME
 
-__all__ = ["DATASETS", "METHODS", "ProtocolResult", "Score", "measure", "run_protocol"]
-
 METHODS = tuple(METHODS_BY_NAME)
 
 # Within the ranges that the papers report. Other sets train on half of the fewest photos that anyone has.

@@ -24,8 +24,9 @@ REPORT = Kind("a report by Headturn", re.compile(rb"<!doctype html>.{0,400}<titl
 
 def check_report_folder(folder: Path, *, force: bool = False) -> Path:
     """Where the page would go, unless that would destroy something."""
-    check_destination(folder / "index.html", REPORT, force=force)
-    return folder / "index.html"
+    path = folder / "index.html"
+    check_destination(path, REPORT, force=force)
+    return path
 
 
 def write_report(runs: Sequence[Findings], folder: Path, *, force: bool = False) -> Path:

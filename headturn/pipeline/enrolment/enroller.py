@@ -91,7 +91,8 @@ class Enroller:
 
     def _look_of(self, name: str) -> Look | None:
         with suppress(HeadturnError):
-            return self._look_at_crop(self._gallery.photos(name)[0].crop)
+            if oldest := self._gallery.photo(self._gallery.photo_ids(name)[0]):
+                return self._look_at_crop(oldest.crop)
         return None
 
     def _look_at_crop(self, crop: bytes) -> Look:
@@ -118,13 +119,9 @@ class Enroller:
         known, dictionaries = self._gallery.person(new.name), (self._index.dictionary, recent)
         matches = [_match(dictionary, new.look) for dictionary in dictionaries]
         sure = max(self._matcher.calibration.threshold(m, new.look.face, LOOKALIKE_RATE) for m in matches)
-        alike = (
-            c
-            for match in matches
-            for c in match.candidates
-            if c.similarity >= sure and c.quality >= LEAST_PHOTO_QUALITY
-        )
-        lookalike = next((c.name for c in alike if not known or c.person_id != known.id), None)
+        others = (c for match in matches for c in match.candidates if not known or c.person_id != known.id)
+        alike = (c.name for c in others if c.similarity >= sure and c.quality >= LEAST_PHOTO_QUALITY)
+        lookalike = next(alike, None)
         if known and not force and (theirs := self._photos_of(known.id, dictionaries)):
             (nearest,) = _match(theirs, self._look(new.portrait)).candidates
             least = self._likeness.least(
@@ -142,11 +139,9 @@ class Enroller:
             for row, photo in enumerate(dictionary.photos)
             if photo.person_id == person_id and dictionary.templates["quality"][row] >= LEAST_PHOTO_QUALITY
         }
-        return (
-            Dictionary(self._descriptor, np.concatenate([*found.values()]), [*found])
-            if found
-            else self._nobody()
-        )
+        if not found:
+            return self._nobody()
+        return Dictionary(self._descriptor, np.concatenate([*found.values()]), [*found])
 
     def _including(self, recent: Dictionary, enrolled: Enrolled, template: Templates) -> Dictionary:
         if not enrolled.is_new_photo:

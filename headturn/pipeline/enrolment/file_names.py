@@ -10,7 +10,7 @@ from headturn.sources.photo import has_photo_suffix
 
 _NUMBER = r"[\s_.#-]*\d+"
 _COPY_MARK = re.compile(r"(\s*\(\d{1,3}\)|[\s_-]+copy(\s\d+)?)+$", re.I)
-_NUMBER_AT_END = re.compile(r"(?<=[^\d\s_.#-])[\s_.#-]*\d+$")
+_NUMBER_AT_END = re.compile(rf"(?<=[^\d\s_.#-]){_NUMBER}$")
 _DATE = r"(19|20)\d\d[-_.]\d\d[-_.]\d\d"
 # What cameras, phones, scanners, messengers and browsers call their files.
 _AUTOMATIC = re.compile(
