@@ -10,6 +10,7 @@ import typer
 from headturn.app.cli.options import GalleryOption
 from headturn.app.cli.terminal import print_message, print_result, show_progress
 from headturn.errors import HeadturnError
+from headturn.gallery.store import Gallery
 from headturn.plurals import count_of
 
 
@@ -76,13 +77,10 @@ def _models() -> Iterator[Finding]:
 
 
 def _gallery(folder: Path | None) -> Finding:
-    from headturn.gallery.store import Gallery
-
     try:
         with Gallery(folder) as gallery:
-            return Finding(
-                "Gallery", f"{count_of(len(gallery.people()), 'person', 'people')} in {gallery.path}"
-            )
+            people = count_of(len(gallery.people()), "person", "people")
+            return Finding("Gallery", f"{people} in {gallery.path}")
     except HeadturnError as error:
         return Finding("Gallery", str(error), "FIX")
 
@@ -101,9 +99,9 @@ def _photos(folder: Path | None) -> Iterator[Finding]:
     fit_counts.subtract(photo.person_id for photo in unfit)
     for photo in sorted(unfit):
         is_last = fit_counts[photo.person_id] <= 0
-        fix = (
-            "enrol a clear one, and " * is_last + f"remove it with `headturn remove NAME --photo {photo.id}`"
-        )
+        fix = f"remove it with `headturn remove NAME --photo {photo.id}`"
+        if is_last:
+            fix = f"enrol a clear one, and {fix}"
         text = f"Photo {photo.id} of {photo.name} is too poor to give a name; {fix}."
         yield Finding("Photo", text, "FIX" if is_last else "note")
 

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 
 def enrol(
-    name: Annotated[str | None, typer.Argument(help="Who the photos show.")] = None,
-    photos: Annotated[list[Path] | None, typer.Argument(metavar="PHOTO...")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Who the photos show.")] = None,
+    photos: Annotated[list[Path] | None, typer.Argument(metavar="PHOTO")] = None,
     folder: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Enrol Name.jpg and Name/*.jpg, in DIR and below it.")
     ] = None,
@@ -40,7 +40,7 @@ def enrol(
     paper: PaperOption = False,
 ) -> None:
     """Learn a person from a photo, or add photos to someone."""
-    if bool(name is not None and photos) == bool(folder) or (folder and name is not None):
+    if (folder and name is not None) or not (folder or photos):
         raise typer.BadParameter("Give a name and at least one photo, or else --folder DIR.")
     if folder and not folder.is_dir():
         raise HeadturnError(f"{folder} is not a folder; check the path.")

@@ -5,19 +5,19 @@ import sys
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from headturn.app.cli.options import ForceOption, GalleryOption, JsonOption
 from headturn.app.cli.terminal import print_json, print_message, print_result
 from headturn.errors import HeadturnError
+from headturn.gallery.history.days import ONE_DAY, Attendance, day_of, days_in, start_of
+from headturn.gallery.history.records import Query, Retention, Visit
+from headturn.gallery.store import Gallery
+from headturn.outputs import visit_tables as tables
+from headturn.outputs.visit_tables import clock_text, duration_text, moment_text
 from headturn.plurals import count_of
-
-if TYPE_CHECKING:
-    from headturn.gallery.history.days import Attendance
-    from headturn.gallery.history.records import Visit
-    from headturn.gallery.store import Gallery
 
 _DATE_FORMS = "2027-01-31, 2027-01-31T09:30, today or yesterday"
 
@@ -38,10 +38,6 @@ def visits(
     gallery: GalleryOption = None,
 ) -> None:
     """List who came to a camera, and when."""
-    from headturn.gallery.history.days import days_in
-    from headturn.gallery.history.records import Query
-    from headturn.outputs import visit_tables as tables
-
     span = _parse_time(since, "--since", -math.inf), _parse_time(until, "--until", math.inf)
     if span[0] >= span[1]:
         raise typer.BadParameter("--since must come before --until.")
@@ -86,9 +82,6 @@ def history(
     gallery: GalleryOption = None,
 ) -> None:
     """Show or change what is kept about visits."""
-    from headturn.gallery.history.records import Retention
-    from headturn.gallery.store import Gallery
-
     with Gallery(gallery) as opened:
         kept, before = opened.history, opened.history.retention()
         after = Retention(
@@ -108,15 +101,13 @@ def history(
         print_result(f"The history's file is {kept.path}")
 
 
-def _existing(folder: Path | None) -> "Gallery":
-    from headturn.gallery.store import Gallery
-
+def _existing(folder: Path | None) -> Gallery:
     if folder and not folder.is_dir():
         raise HeadturnError(f"There is no gallery in {folder}; check the folder.")
     return Gallery(folder)
 
 
-def _id_of(gallery: "Gallery", name: str | None) -> int | None:
+def _id_of(gallery: Gallery, name: str | None) -> int | None:
     if name is None:
         return None
     if person := gallery.person(name):
@@ -126,8 +117,6 @@ def _id_of(gallery: "Gallery", name: str | None) -> int | None:
 
 def _parse_time(text: str | None, option: str, default: float) -> float:
     """A whole day starts `--since` and ends `--until`. Without an offset, times are local."""
-    from headturn.gallery.history.days import ONE_DAY, day_of, start_of
-
     if text is None:
         return default
     named = {"today": date.today(), "yesterday": date.today() - ONE_DAY}
@@ -144,10 +133,7 @@ def _parse_time(text: str | None, option: str, default: float) -> float:
     return moment
 
 
-def _in_words(each: "Visit | Attendance") -> str:
-    from headturn.gallery.history.records import Visit
-    from headturn.outputs.visit_tables import clock_text, duration_text, moment_text
-
+def _in_words(each: Visit | Attendance) -> str:
     total = f"{duration_text(each.seconds):>11}"
     if isinstance(each, Visit):
         times = f"{moment_text(each.start, live=True)} to {clock_text(each.end)}"

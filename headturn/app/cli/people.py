@@ -18,6 +18,7 @@ from headturn.app.cli.options import (
 from headturn.app.cli.terminal import print_json, print_message, print_result, show_progress
 from headturn.app.sentences import people_and_photos
 from headturn.errors import HeadturnError
+from headturn.gallery.archive import export_gallery
 from headturn.gallery.store import Gallery
 from headturn.pipeline.settings import Settings
 from headturn.plurals import count_of
@@ -84,7 +85,7 @@ def move(
 
 def merge(
     name: Annotated[str, typer.Argument(metavar="FROM", help="The name that goes.")],
-    into: Annotated[str, typer.Argument(help="The name that stays.")],
+    into: Annotated[str, typer.Argument(metavar="INTO", help="The name that stays.")],
     gallery: GalleryOption = None,
 ) -> None:
     """Make two names one person, with the photos and visits of both."""
@@ -109,8 +110,6 @@ def remove(
 
 def export(file: Path, force: ForceOption = False, gallery: GalleryOption = None) -> None:
     """Write everyone's name and face crops to a file."""
-    from headturn.gallery.archive import export_gallery
-
     with Gallery(gallery) as opened:
         counts = export_gallery(opened, file, partial(show_progress, "Exporting"), force=force)
     print_result(f"Exported {people_and_photos(counts)} to {file}.")

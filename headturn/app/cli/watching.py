@@ -21,9 +21,9 @@ from headturn.app.cli.options import (
 from headturn.app.cli.terminal import print_message
 from headturn.app.signals import ending_on_signals
 from headturn.errors import HeadturnError
+from headturn.gallery.store import Gallery
 
 if TYPE_CHECKING:
-    from headturn.gallery.store import Gallery
     from headturn.outputs.sink import Sink
 
 
@@ -95,7 +95,7 @@ def watch(
     raise typer.Exit(1 if events.damaged_frames else 0)
 
 
-def _senders(webhook: str | None, mqtt: str | None, gallery: "Gallery") -> Iterator["Sink"]:
+def _senders(webhook: str | None, mqtt: str | None, gallery: Gallery) -> Iterator["Sink"]:
     try:
         if webhook:
             from headturn.outputs.webhook import Webhook

@@ -4,47 +4,19 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
-from PyQt6.QtWidgets import QPushButton, QWidget
+from PyQt6.QtGui import QActionGroup
+from PyQt6.QtWidgets import QWidget
 
 from headturn.app.annotated_video import AnnotatedVideo
 from headturn.app.gui import dialogs
-from headturn.app.gui.icons import icon
 from headturn.app.gui.intake import paste
 from headturn.app.gui.state import files
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import button, plain_tooltip
+from headturn.app.gui.widgets import action, plain_tooltip
 from headturn.errors import HeadturnError
 from headturn.outputs.csv_files import FACE_COLUMNS, Row
 from headturn.outputs.visit_tables import VISIT_COLUMNS, visit_row
 from headturn.sources.addresses import is_url
-
-
-def action(
-    owner: QWidget, text: str, run: Callable[[], object], icon_name: str = "", shortcut: str = ""
-) -> QAction:
-    """Its shortcut works while `owner` is showing, even when the menus are hidden."""
-    made = QAction(text, owner)
-    if icon_name:
-        made.setIcon(icon(icon_name))
-        made.setData(icon_name)
-    if shortcut:
-        made.setShortcut(QKeySequence(shortcut))
-        made.setToolTip(
-            f"{made.iconText()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
-        )
-    made.triggered.connect(lambda: run())
-    owner.addAction(made)
-    return made
-
-
-def action_button(command: QAction, text: str, role: str = "") -> QPushButton:
-    made = button(text, command.trigger, command.data() or "", role)
-    made.setToolTip(command.toolTip())
-    made.setEnabled(command.isEnabled())
-    command.changed.connect(lambda: made.setToolTip(command.toolTip()))
-    command.enabledChanged.connect(made.setEnabled)
-    return made
 
 
 class Commands:

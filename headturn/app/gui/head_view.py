@@ -2,11 +2,11 @@
 
 import math
 
-from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt, QVariantAnimation
+from PyQt6.QtCore import QPointF, Qt, QVariantAnimation
 from PyQt6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
-from headturn.app.gui.images import fitted_into, to_qimage
+from headturn.app.gui.images import middle_square, to_qimage
 from headturn.app.gui.state.turntable import Turntable
 from headturn.core.rotation import Pose
 
@@ -52,7 +52,9 @@ class HeadView(QWidget):
         if self._turntable.view_rgba is not None:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                painter.drawImage(self._square(), to_qimage(self._turntable.view_rgba))
+                painter.drawImage(
+                    middle_square(self.rect(), LARGEST_PX), to_qimage(self._turntable.view_rgba)
+                )
 
     def resizeEvent(self, _: QResizeEvent | None) -> None:
         self._turn_to(self.pose.yaw, self.pose.pitch)
@@ -75,11 +77,6 @@ class HeadView(QWidget):
         else:
             super().keyPressEvent(event)
 
-    def _square(self) -> QRectF:
-        area = QRectF(0, 0, min(self.width(), LARGEST_PX), min(self.height(), LARGEST_PX))
-        area.moveCenter(QRectF(self.rect()).center())
-        return fitted_into(area, QSizeF(1, 1))
-
     def _turn_by(self, yaw_deg: float, pitch_deg: float) -> None:
         self._sway.stop()
         self._turn_to(self.pose.yaw + yaw_deg, self.pose.pitch + pitch_deg)
@@ -89,6 +86,5 @@ class HeadView(QWidget):
             max(-MOST_YAW_DEG, min(yaw_deg, MOST_YAW_DEG)),
             max(-MOST_PITCH_DEG, min(pitch_deg, MOST_PITCH_DEG)),
         )
-        self._turntable.turn(
-            self.pose, min(round(self._square().width() * self.devicePixelRatioF()), LARGEST_RENDER_PX)
-        )
+        side_px = middle_square(self.rect(), LARGEST_PX).width() * self.devicePixelRatioF()
+        self._turntable.turn(self.pose, min(round(side_px), LARGEST_RENDER_PX))

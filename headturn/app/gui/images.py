@@ -1,8 +1,8 @@
 """Arrays as Qt's images, and drawing them."""
 
 import numpy as np
-from PyQt6.QtCore import QRectF, QSizeF, Qt
-from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
+from PyQt6.QtCore import QRect, QRectF, QSizeF, Qt
+from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPixmap, QTransform
 
 from headturn.app.gui.theme import colours
 from headturn.core.arrays import Image
@@ -39,17 +39,30 @@ def fitted_into(area: QRectF, size: QSizeF) -> QRectF:
     return fitted
 
 
+def middle_square(area: QRect, largest_px: int) -> QRectF:
+    side_px = min(area.width(), area.height(), largest_px)
+    square = QRectF(0, 0, side_px, side_px)
+    square.moveCenter(QRectF(area).center())
+    return square
+
+
+def face_pixmap(rgb: Image | None, side_px: int, opacity: float = 1) -> QPixmap:
+    """For a table's cell. It has twice the pixels, to be sharp on dense screens too."""
+    pixmap = QPixmap(2 * side_px, 2 * side_px)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setOpacity(opacity)
+        draw_picture(painter, QRectF(pixmap.rect()), rgb, side_px / 3)
+    pixmap.setDevicePixelRatio(2)
+    return pixmap
+
+
 def draw_picture(painter: QPainter, area: QRectF, rgb: Image | None, radius: float) -> None:
     """A blank stands in for a picture that is not there."""
     image = QImage(1, 1, QImage.Format.Format_RGB32) if rgb is None else to_qimage(rgb)
     if rgb is None:
         image.fill(QColor(colours().raised))
-    draw_rounded(painter, area, image, radius)
-
-
-def draw_rounded(painter: QPainter, area: QRectF, image: QImage, radius: float) -> None:
-    """Drawn as a brush, because a clip's corners would not be smoothed."""
-    brush = QBrush(image)
+    brush = QBrush(image)  # a clip's corners would not be smoothed
     brush.setTransform(
         QTransform(area.width() / image.width(), 0, 0, area.height() / image.height(), area.x(), area.y())
     )

@@ -7,7 +7,7 @@ from PyQt6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, 
 from PyQt6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QWidget
 
 from headturn.app.gui import intake
-from headturn.app.gui.commands import Commands, action
+from headturn.app.gui.commands import Commands
 from headturn.app.gui.enrol.page import EnrolPage
 from headturn.app.gui.icons import application_icon
 from headturn.app.gui.live.page import LivePage
@@ -19,7 +19,7 @@ from headturn.app.gui.settings_page import SettingsPage
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import apply_theme
 from headturn.app.gui.visits_page import VisitsPage
-from headturn.app.gui.widgets import STRETCH, column, frame, label, row, tool_button, with_role
+from headturn.app.gui.widgets import STRETCH, action, column, frame, label, row, tool_button, with_role
 
 TICK_MS = 250
 MARGIN_PX = 14

@@ -7,11 +7,11 @@ from importlib.metadata import version
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from headturn.app.gui.commands import Commands, action
+from headturn.app.gui.commands import Commands
 from headturn.app.gui.dialogs import Question
 from headturn.app.gui.icons import icon
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import plain_caption
+from headturn.app.gui.widgets import action, plain_caption
 from headturn.pipeline.demo import CREDIT
 
 SEPARATOR = None

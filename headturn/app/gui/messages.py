@@ -12,9 +12,9 @@ from headturn.app.gui.icons import icon
 from headturn.app.gui.state.notices import Notices, Topic
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.tasks import Task
-from headturn.app.gui.widgets import button, label, row, tool_button, with_role
+from headturn.app.gui.widgets import button, elided, label, row, tool_button, with_role
 
-MOST_OTHER_ACTIONS = 2
+MOST_LINKS = 3
 TOAST_MS = 3500
 PROGRESS_STEPS = 1000  # a download's bytes may not fit in a progress bar's int
 
@@ -27,13 +27,10 @@ class Banner(QFrame):
         self._notices, self._topic = notices, topic
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.action = button("", self._act, role="link")
-        self._others = [
-            button("", partial(self._act_otherwise, n), role="link") for n in range(MOST_OTHER_ACTIONS)
-        ]
+        self.links = [button("", partial(self._act, place), role="link") for place in range(MOST_LINKS)]
         dismiss = QAction(icon("close"), "Dismiss", self)
         dismiss.triggered.connect(lambda: notices.dismiss(topic))
-        layout = row(8, self.text, self.action, *self._others, tool_button(dismiss, 18), margin=4)
+        layout = row(8, self.text, *self.links, tool_button(dismiss, 18), margin=4)
         layout.setStretchFactor(self.text, 1)
         with_role(self, "info").setLayout(layout)
         self.hide()
@@ -44,23 +41,15 @@ class Banner(QFrame):
         if notice:
             with_role(self, notice.tone)
             self.text.setText(notice.text)
-            self.action.setText(notice.action_text)
-            self.action.setAccessibleName(notice.action_text)
-            self.action.setVisible(notice.action is not None)
-            for link, other in zip_longest(self._others, notice.other_actions):
-                link.setVisible(other is not None)
-                link.setText(other[0] if other else "")
-                link.setAccessibleName(link.text())
+            for link, text in zip_longest(self.links, notice.actions):
+                link.setVisible(text is not None)
+                link.setText(text)
+                link.setAccessibleName(text)
         self.setVisible(notice is not None)
 
-    def _act(self) -> None:
-        notice = self._notices.standing.get(self._topic)
-        if notice and notice.action:
-            notice.action()
-
-    def _act_otherwise(self, number: int) -> None:
+    def _act(self, place: int) -> None:
         if notice := self._notices.shown(self._topic):
-            notice.other_actions[number][1]()
+            list(notice.actions.values())[place]()
 
 
 def banners(notices: Notices) -> dict[Topic, Banner]:
@@ -78,10 +67,7 @@ def toast(notices: Notices, over: QWidget) -> QLabel:
     timer.timeout.connect(shown.hide)
 
     def show() -> None:
-        room = over.width() - 120
-        shown.setText(
-            shown.fontMetrics().elidedText(notices.confirmation, Qt.TextElideMode.ElideMiddle, room)
-        )
+        shown.setText(elided(shown, notices.confirmation, over.width() - 120, middle=True))
         shown.adjustSize()
         shown.move((over.width() - shown.width()) // 2, over.height() - shown.height() - 76)
         shown.show()

@@ -1,10 +1,10 @@
 """A face on its own, in a rounded square."""
 
-from PyQt6.QtCore import QRectF, QSize, QSizeF
+from PyQt6.QtCore import QSize
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
-from headturn.app.gui.images import draw_picture, fitted_into
+from headturn.app.gui.images import draw_picture, middle_square
 from headturn.core.arrays import Image
 
 
@@ -23,7 +23,5 @@ class Picture(QWidget):
         return QSize(self._largest_px, self._largest_px)
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
-        area = QRectF(0, 0, min(self.width(), self._largest_px), min(self.height(), self._largest_px))
-        area.moveCenter(QRectF(self.rect()).center())
         with QPainter(self) as painter:
-            draw_picture(painter, fitted_into(area, QSizeF(1, 1)), self.rgb, 12)
+            draw_picture(painter, middle_square(self.rect(), self._largest_px), self.rgb, 12)

@@ -16,7 +16,10 @@ from headturn.pipeline.settings import FALSE_NAME_RATES, FOV_RANGE_DEG, Classifi
 
 WIDTH_PX = 1200
 STRANGERS = "Their times and one picture of each. They have not agreed to this, so check that you may."
-ABSENCE = "Within one visit, from the next source on. The default is 30 s, and 3 s in a recording."
+ABSENCE = (
+    "Out of sight for longer ends a visit. The default is 30 s, and 3 s in a recording. "
+    "A change holds from the next source."
+)
 ABSENCES = {"default": "Default", "3": "3 s", "10": "10 s", "30": "30 s", "120": "2 min", "600": "10 min"}
 ASK_TURN = "At a camera, count a visit only once a turn has shown a head. It stops a photo, but not a video."
 DESCRIPTORS = {

@@ -5,7 +5,7 @@ from string import Template
 from typing import NamedTuple
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QColor, QPalette
+from PyQt6.QtGui import QColor, QFont, QPalette
 from PyQt6.QtWidgets import QApplication
 
 from headturn.app.gui.state.preferences import Theme
@@ -46,6 +46,13 @@ DARK = Colours(
 def colours() -> Colours:
     """Those in use now."""
     return DARK if QApplication.palette().window().color() == QColor(DARK.window) else LIGHT
+
+
+def small_font() -> QFont:
+    """For captions that are painted."""
+    font = QFont()
+    font.setPixelSize(11)
+    return font
 
 
 def apply_theme(theme: Theme) -> None:

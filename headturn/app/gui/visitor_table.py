@@ -1,24 +1,22 @@
 """A table of people with their faces, in which a stranger can be named."""
 
-import io
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt
-from PyQt6.QtGui import QColor, QImage, QPainter, QPixmap
+from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
+from PyQt6.QtGui import QColor, QPixmap
 from PyQt6.QtWidgets import QTreeView
 
 from headturn.app.gui.dialogs import Question
 from headturn.app.gui.icons import icon_pixmap
-from headturn.app.gui.images import draw_rounded, to_qimage
+from headturn.app.gui.images import face_pixmap
 from headturn.app.gui.name_field import suggest_names
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.state.thumbnails import close_up
+from headturn.app.gui.state.thumbnails import thumbnail_in
 from headturn.app.gui.theme import NEUTRAL, colours
-from headturn.app.gui.widgets import button
+from headturn.app.gui.widgets import button, redraw
 from headturn.gallery.history.records import Stranger
-from headturn.sources.photo import load_photo
 
 FACE_PX = 40
 MOST_FACES_KEPT = 64  # a screenful
@@ -47,7 +45,7 @@ class VisitorTable(QTreeView):
         self.setIconSize(QSize(FACE_PX, FACE_PX))
         if selection := self.selectionModel():
             selection.selectionChanged.connect(self._enable_naming)
-        session.thumbnails.changed.connect(self._repaint)
+        session.thumbnails.changed.connect(lambda: redraw(self))
 
     @property
     def lines(self) -> Sequence[Line]:
@@ -78,10 +76,6 @@ class VisitorTable(QTreeView):
                 self.setAutoScroll(True)
         self._enable_naming()
 
-    def _repaint(self) -> None:
-        if viewport := self.viewport():
-            viewport.update()
-
     def _enable_naming(self) -> None:
         self.name_button.setEnabled(self.chosen is not None and isinstance(self.chosen.visitor, Stranger))
 
@@ -103,7 +97,7 @@ class _Model(QAbstractTableModel):
         self.headings: Sequence[str] = ()
         self.lines: Sequence[Line] = ()
         self._session, self._header = session, parent.header()
-        self._face_in = lru_cache(MOST_FACES_KEPT)(_face_in)
+        self._face_in = lru_cache(MOST_FACES_KEPT)(lambda crop: face_pixmap(thumbnail_in(crop), FACE_PX))
 
     def replace(self, lines: Sequence[Line]) -> None:
         before, after = len(self.lines), len(lines)
@@ -148,19 +142,4 @@ class _Model(QAbstractTableModel):
             return self._face_in(line.crop)
         person = self._session.directory.by_id(line.visitor) if isinstance(line.visitor, int) else None
         rgb = self._session.thumbnails.of(person) if person else None
-        return icon_pixmap("face", NEUTRAL, FACE_PX) if rgb is None else _rounded(to_qimage(rgb))
-
-
-def _face_in(crop: bytes) -> QPixmap:
-    return _rounded(to_qimage(close_up(load_photo(io.BytesIO(crop)))))
-
-
-def _rounded(image: QImage) -> QPixmap:
-    side_px = 2 * FACE_PX  # sharp on dense screens too
-    face = QPixmap(side_px, side_px)
-    face.fill(Qt.GlobalColor.transparent)
-    smaller = image.scaled(side_px, side_px, transformMode=Qt.TransformationMode.SmoothTransformation)
-    with QPainter(face) as painter:
-        draw_rounded(painter, QRectF(face.rect()), smaller, side_px / 5)
-    face.setDevicePixelRatio(2)
-    return face
+        return icon_pixmap("face", NEUTRAL, FACE_PX) if rgb is None else face_pixmap(rgb, FACE_PX)

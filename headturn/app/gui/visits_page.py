@@ -6,16 +6,25 @@ from datetime import date
 
 from PyQt6.QtCore import QDate, Qt
 from PyQt6.QtGui import QShowEvent
-from PyQt6.QtWidgets import QComboBox, QDateEdit, QLineEdit, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QComboBox, QDateEdit, QStackedWidget, QWidget
 
-from headturn.app.gui.commands import Commands, action, action_button
+from headturn.app.gui.commands import Commands
 from headturn.app.gui.dialogs import Question
-from headturn.app.gui.icons import icon
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.visit_search import MOST_LISTED
 from headturn.app.gui.visitor_table import Line, VisitorTable
-from headturn.app.gui.widgets import STRETCH, Segments, button, column, frame, label, row
+from headturn.app.gui.widgets import (
+    STRETCH,
+    Segments,
+    action_button,
+    button,
+    column,
+    frame,
+    label,
+    row,
+    search_field,
+)
 from headturn.gallery.history.days import ONE_DAY, Attendance, whole_days
 from headturn.gallery.history.records import Query, Stranger, Visit
 from headturn.gallery.history.search import Column, Order
@@ -25,7 +34,7 @@ REFRESH_S = 2.0
 ANY_TIME, DATES = "Any time", "Between dates"
 DAYS_AGO = {"Today": (0, 0), "Yesterday": (1, 1), "Last 7 days": (6, 0)}
 SORTED_BY: tuple[Column, ...] = ("who", "start", "end", "seconds", "source", "solid")
-VISIT_WIDTHS = {"Who": 240, "From": 160, "To": 160, "For": 120, "Source": 160, "Head": 100}
+VISIT_WIDTHS = {"Who": 190, "From": 155, "To": 155, "For": 100, "Source": 150, "Head": 90}
 SUMMARY_WIDTHS = {"Who": 240, "First": 130, "Last": 110, "Total": 120, "Visits": 90, "Day": 100}
 
 
@@ -34,12 +43,8 @@ class VisitsPage(QWidget):
         super().__init__()
         self._session, self._search, self._refreshed_s = session, session.visit_search, 0.0
         self.views = Segments("View", {"visits": "Visits", "summary": "Day summary"}, self._choose_view)
-        self.text = QLineEdit()
-        self.text.setPlaceholderText("Search")
-        self.text.setAccessibleName("Search visits")
-        self.text.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.text = search_field("Search visits", self)
         self.text.setMaximumWidth(240)
-        action(self, "Search", self.text.setFocus, shortcut="Ctrl+F")
         self.period = QComboBox()
         self.period.setAccessibleName("Period")
         self.period.addItems([ANY_TIME, *DAYS_AGO, DATES])
@@ -85,8 +90,7 @@ class VisitsPage(QWidget):
         self._refresh()
 
     def _sort(self, section: int, order: Qt.SortOrder) -> None:
-        by = SORTED_BY[section] if section < len(SORTED_BY) else "start"
-        self._search.order = Order(by, order == Qt.SortOrder.DescendingOrder)
+        self._search.order = Order(SORTED_BY[section], order == Qt.SortOrder.DescendingOrder)
         self._refresh()
 
     def _tick(self) -> None:

@@ -6,18 +6,19 @@ from functools import partial
 from typing import TypeVar
 
 from PyQt6.QtCore import QSize, Qt
-from PyQt6.QtGui import QAction
+from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import (
+    QAbstractItemView,
     QBoxLayout,
     QButtonGroup,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QToolButton,
-    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -50,6 +51,13 @@ def plain_caption(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def elided(widget: QWidget, text: str, width_px: int, *, middle: bool = False) -> str:
+    """Cut short to fit that width in the widget's font."""
+    widget.ensurePolished()  # the style sheet may set the font
+    mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+    return widget.fontMetrics().elidedText(text, mode, width_px)
+
+
 def label(text: str = "", role: str = "", *, wrap: bool = False, centred: bool = False) -> QLabel:
     made = with_role(QLabel(), role)
     made.setTextFormat(Qt.TextFormat.PlainText)
@@ -73,11 +81,48 @@ def button(text: str, clicked: Callable[[], object], icon_name: str = "", role: 
     return made
 
 
-def tool_button(action: QAction, size_px: int = 22) -> QToolButton:
+def search_field(name: str, page: QWidget) -> QLineEdit:
+    """Ctrl+F goes to it while `page` is showing."""
+    made = QLineEdit()
+    made.setPlaceholderText("Search")
+    made.setAccessibleName(name)
+    made.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+    action(page, "Search", made.setFocus, shortcut="Ctrl+F")
+    return made
+
+
+def action(
+    owner: QWidget, text: str, run: Callable[[], object], icon_name: str = "", shortcut: str = ""
+) -> QAction:
+    """Its shortcut works while `owner` is showing, even when the menus are hidden."""
+    made = QAction(text, owner)
+    if icon_name:
+        made.setIcon(icon(icon_name))
+        made.setData(icon_name)
+    if shortcut:
+        made.setShortcut(QKeySequence(shortcut))
+        made.setToolTip(
+            f"{made.iconText()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
+        )
+    made.triggered.connect(lambda: run())
+    owner.addAction(made)
+    return made
+
+
+def action_button(command: QAction, text: str, role: str = "") -> QPushButton:
+    made = button(text, command.trigger, command.data() or "", role)
+    made.setToolTip(command.toolTip())
+    made.setEnabled(command.isEnabled())
+    command.changed.connect(lambda: made.setToolTip(command.toolTip()))
+    command.enabledChanged.connect(made.setEnabled)
+    return made
+
+
+def tool_button(command: QAction, size_px: int = 22) -> QToolButton:
     made = QToolButton()
-    made.setDefaultAction(action)
+    made.setDefaultAction(command)
     made.setIconSize(QSize(size_px, size_px))
-    made.setAccessibleName(action.iconText())
+    made.setAccessibleName(command.iconText())
     return made
 
 
@@ -119,16 +164,9 @@ def scrolled(layout: QLayout) -> QScrollArea:
     return area
 
 
-def table(name: str, widths_by_heading: Mapping[str, int]) -> QTreeWidget:
-    """The last column takes the width that is left."""
-    made = QTreeWidget()
-    made.setAccessibleName(name)
-    made.setHeaderLabels(widths_by_heading)
-    made.setRootIsDecorated(False)
-    made.setUniformRowHeights(True)
-    for index, width in enumerate(widths_by_heading.values()):
-        made.setColumnWidth(index, width)
-    return made
+def redraw(view: QAbstractItemView) -> None:
+    if viewport := view.viewport():
+        viewport.update()
 
 
 class Segments(QFrame):

@@ -222,6 +222,17 @@ def test_a_stopped_import_lists_just_what_it_saved_and_offers_to_go_on(importing
     assert photos_saved() == batch.tally["enrolled"] < 130
 
 
+def test_undo_during_an_import_does_not_take_back_an_older_change(importing):
+    step, batch = importing.window.enrol.batch, importing.session.batch
+    importing.click(step.stop)
+    importing.wait(lambda: not batch.task and importing.window.commands.undo.isEnabled())
+    saved = batch.tally["enrolled"]
+    importing.click(step.start)
+    importing.wait(lambda: batch.tally["enrolled"] > saved)
+    assert batch.task
+    assert not importing.window.commands.undo.isEnabled()
+
+
 def test_closing_during_an_import_ends_its_threads_and_leaves_the_gallery_whole(importing):
     assert importing.close()
     assert 0 < photos_saved() < 130

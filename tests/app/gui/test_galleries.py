@@ -44,7 +44,7 @@ def test_an_export_replaces_another_file_only_when_told_to(launch, enrolled, vid
         user.choose_file(command, photo)
         assert "left alone" in user.banner("file")
         assert photo.read_bytes() == orl[5][0].read_bytes()
-        user.click(user.window.banners["file"].action)
+        user.click(user.window.banners["file"].links[0])
         user.wait_for_toast(toast)
         assert b"ORL 5" in photo.read_bytes()
     user.choose_file(commands.export_results, enrolled / "gallery.sqlite")

@@ -56,7 +56,7 @@ def test_the_demo_leaves_the_gallery_and_the_remembered_source_alone(launch, enr
     user.wait(lambda: len(user.session.directory) == 10 and user.viewer.result)
     user.wait_for_names("ORL 5")
     demo_gallery = user.session.directory.gallery.folder
-    user.click(user.window.banners["demo"].action)
+    user.click(user.window.banners["demo"].links[0])
     user.wait_for_names("ORL 5", "ORL 11")
     assert user.close()
     assert (enrolled / "gallery.sqlite").read_bytes() == before
@@ -78,7 +78,7 @@ def test_a_rebuild_can_be_stopped_and_resumed_without_redoing_its_work(launch, e
     user.click(user.window.task_bar.stop)
     go_on.set()
     assert "stopped" in user.banner("engine")
-    user.click(user.window.banners["engine"].action)
+    user.click(user.window.banners["engine"].links[0])
     user.wait(lambda: user.session.engine.recogniser)
     assert len(rebuilt) == len(user.session.engine.recogniser.refresh()) == 2
 

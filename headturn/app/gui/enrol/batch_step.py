@@ -30,10 +30,8 @@ class BatchStep(QWidget):
 
     def _summarise(self) -> None:
         batch, tally = self._batch, self._batch.tally
-        photos, has_results = (
-            count_of(len(batch.rows) - tally["left out"], "photo"),
-            tally["enrolled"] + tally["failed"],
-        )
+        photos = count_of(len(batch.rows) - tally["left out"], "photo")
+        has_results = tally["enrolled"] + tally["failed"] > 0
         troubles = [
             f"{count_of(tally[state], 'photo')} {words}."
             for state, words in (("failed", "could not be used"), ("nameless", "without a name"))

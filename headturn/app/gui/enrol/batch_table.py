@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt
-from PyQt6.QtGui import QColor, QPainter, QPixmap
+from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
+from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QHeaderView, QTableView
 
 from headturn.app.gui.icons import icon
-from headturn.app.gui.images import draw_picture
+from headturn.app.gui.images import face_pixmap
 from headturn.app.gui.state.batch import Batch
 from headturn.app.gui.state.batch_rows import PhotoResult, Row
 from headturn.app.gui.theme import AMBER, RED, TEAL, colours
-from headturn.app.gui.widgets import plain_tooltip
+from headturn.app.gui.widgets import plain_tooltip, redraw
 
 PHOTO, NAME, RESULT = range(3)
 HEADINGS = {"Photo": 270, "Name": 190, "Result": 100}
@@ -44,16 +44,12 @@ class BatchTable(QTableView):
         for place, width in enumerate(HEADINGS.values()):
             self.setColumnWidth(place, width)
         self.clicked.connect(self._edit_name)
-        batch.changed.connect(self._repaint)
-        batch.glimpses.changed.connect(self._repaint)
+        batch.changed.connect(lambda: redraw(self))
+        batch.glimpses.changed.connect(lambda: redraw(self))
 
     def _edit_name(self, index: QModelIndex) -> None:
         if _Flag.ItemIsEditable in index.flags() and len(self.selectedIndexes()) <= len(HEADINGS):
             self.edit(index)
-
-    def _repaint(self) -> None:
-        if viewport := self.viewport():
-            viewport.update()
 
 
 class _Rows(QAbstractTableModel):
@@ -91,7 +87,8 @@ class _Rows(QAbstractTableModel):
         if role == _Role.CheckStateRole and place == PHOTO:
             return Qt.CheckState.Checked if row.is_included else Qt.CheckState.Unchecked
         if role == _Role.DecorationRole and place == PHOTO:
-            return self._face(row)
+            seen = self._batch.glimpses.of(row.path)
+            return face_pixmap(seen.thumbnail if seen else None, FACE_PX, 1 if row.is_included else 0.35)
         if role == _Role.DecorationRole and place == RESULT and (result := self._result(row)):
             return self._icons[result.verdict]
         return None
@@ -118,16 +115,6 @@ class _Rows(QAbstractTableModel):
             return row.result
         seen = self._batch.glimpses.of(row.path)
         return (seen.problem if seen else None) or (None if row.name else _NAMELESS)
-
-    def _face(self, row: Row) -> QPixmap:
-        seen, ratio = self._batch.glimpses.of(row.path), self._view.devicePixelRatioF()
-        pixmap = QPixmap(round(FACE_PX * ratio), round(FACE_PX * ratio))
-        pixmap.setDevicePixelRatio(ratio)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            painter.setOpacity(1 if row.is_included else 0.35)
-            draw_picture(painter, QRectF(0, 0, FACE_PX, FACE_PX), seen.thumbnail if seen else None, 7)
-        return pixmap
 
     def _reset(self) -> None:
         self.beginResetModel()

@@ -2,7 +2,7 @@
 
 from PyQt6.QtWidgets import QStackedWidget, QWidget
 
-from headturn.app.gui.commands import Commands, action_button
+from headturn.app.gui.commands import Commands
 from headturn.app.gui.enrol.batch_step import BatchStep
 from headturn.app.gui.enrol.camera_step import CameraStep
 from headturn.app.gui.enrol.name_step import NameStep
@@ -11,7 +11,7 @@ from headturn.app.gui.overlay import NAMED_COLOUR, UNKNOWN_COLOUR, Mark
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import STRETCH, button, column, label, row
+from headturn.app.gui.widgets import STRETCH, action_button, button, column, label, row
 
 HINTS = {
     Step.CAMERA: "Look at the camera, in even light.",
@@ -19,9 +19,8 @@ HINTS = {
 }
 DROP_TEXT = (
     "One sharp photo from the front is enough. For many people, drop a folder that holds Name.jpg, "
-    "or a folder of photos for each name, in classes if you like."
+    "or a folder of photos for each name."
 )
-
 CAMERA_TEXT = (
     "Until the SFace model is installed, a photo from elsewhere will seldom be recognised. "
     "Use the camera that will watch, in the same light."

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 
 from PyQt6.QtCore import QRectF, Qt
-from PyQt6.QtGui import QColor, QFont, QPainter, QPaintEvent
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
-from headturn.app.gui.images import draw_picture, draw_rounded, to_qimage
+from headturn.app.gui.images import draw_picture
 from headturn.app.gui.state.thumbnails import close_up
-from headturn.app.gui.theme import TEAL, colours
+from headturn.app.gui.theme import TEAL, colours, small_font
+from headturn.app.gui.widgets import elided
 from headturn.core.arrays import Image
 from headturn.core.dictionary import SHORTLIST, Candidate
 from headturn.core.lattice import Turn
@@ -19,12 +20,6 @@ GAP_PX, CAPTION_PX, ROW_PX = 8, 20, 19
 LARGEST_RESIDUAL = 999
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-def _small_font() -> QFont:
-    font = QFont()
-    font.setPixelSize(11)
-    return font
 
 
 class Comparison(QWidget):
@@ -56,7 +51,7 @@ class Comparison(QWidget):
     def paintEvent(self, _: QPaintEvent | None) -> None:
         side = (self.width() - 2 * GAP_PX) / 3
         with QPainter(self) as painter:
-            painter.setFont(_small_font())
+            painter.setFont(small_font())
             painter.setPen(QColor(colours().muted))
             for place, (caption, picture) in enumerate(self.pictures):
                 square = QRectF(place * (side + GAP_PX), 0, side, side)
@@ -76,7 +71,7 @@ def _paint_views(painter: QPainter, square: QRectF, views: dict[Turn, Image]) ->
     left, top = square.center().x() - step * len(yaws) / 2, square.center().y() - step * len(pitches) / 2
     for (yaw, pitch), view in views.items():
         cell = QRectF(left + step * yaws.index(yaw), top + step * pitches.index(pitch), step, step)
-        draw_rounded(painter, cell.adjusted(0.5, 0.5, -0.5, -0.5), to_qimage(view), 4)
+        draw_picture(painter, cell.adjusted(0.5, 0.5, -0.5, -0.5), view, 4)
 
 
 class Ranking(QWidget):
@@ -110,11 +105,8 @@ class Ranking(QWidget):
                 line = QRectF(0, place * ROW_PX, self.width(), ROW_PX)
                 painter.setPen(QColor(theme.text if is_named else theme.muted))
                 painter.setFont(self.font())
-                name = self.fontMetrics().elidedText(
-                    name, Qt.TextElideMode.ElideRight, int(names_px) - GAP_PX
-                )
-                painter.drawText(line, _LEFT, name)
-                painter.setFont(_small_font())
+                painter.drawText(line, _LEFT, elided(self, name, int(names_px) - GAP_PX))
+                painter.setFont(small_font())
                 painter.drawText(line, _RIGHT, figure)
                 length = (self.width() - names_px - numbers_px) * share
                 painter.setPen(Qt.PenStyle.NoPen)

@@ -6,6 +6,7 @@ from PyQt6.QtWidgets import QWidget
 
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import NEUTRAL, TEAL, colours
+from headturn.app.gui.widgets import elided
 from headturn.gallery.history.records import Visit
 
 LANE_PX, BAR_PX, NAME_PX, SHORTEST_BAR_PX = 20, 10, 130, 4
@@ -63,7 +64,7 @@ class Lanes(QWidget):
 
     def _paint_lane(self, painter: QPainter, index: int) -> None:
         lane, top = self.lanes[index], index * LANE_PX
-        who = self.fontMetrics().elidedText(lane[0].who, Qt.TextElideMode.ElideRight, NAME_PX - 12)
+        who = elided(self, lane[0].who, NAME_PX - 12)
         painter.setPen(QColor(colours().text if lane[0].name else colours().muted))
         painter.drawText(QRectF(4, top, NAME_PX, LANE_PX), Qt.AlignmentFlag.AlignVCenter, who)
         painter.fillRect(QRectF(NAME_PX, top + LANE_PX / 2 - 1, self._length_px, 2), QColor(colours().raised))

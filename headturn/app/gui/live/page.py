@@ -1,6 +1,5 @@
 """The live view: the source's picture, with its tools above, controls below and a panel beside it."""
 
-from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
@@ -15,6 +14,7 @@ from headturn.app.gui.widgets import (
     Segments,
     button,
     column,
+    elided,
     frame,
     label,
     plain_caption,
@@ -23,7 +23,7 @@ from headturn.app.gui.widgets import (
 )
 
 PANEL_PX, PANEL_MARGIN_PX = 356, 14
-LONGEST_TITLE_PX = 200
+LONGEST_TITLE_PX = 170
 
 
 class LivePage(QWidget):
@@ -44,15 +44,12 @@ class LivePage(QWidget):
         self.stage, self.transport = Stage(session, commands), Transport(session, commands)
         self.stage.view.double_clicked.connect(full_screen.trigger)
 
-        self.why, self.run = (
-            WhyPanel(session, PANEL_PX - 2 * PANEL_MARGIN_PX - 2),
-            RunPanel(session, commands),
-        )
+        self.here, self.run = HerePanel(session), RunPanel(session, commands)
+        self.why = WhyPanel(session, PANEL_PX - 2 * PANEL_MARGIN_PX - 2)
         self.tabs = Segments(
             "Side panel", {"here": "Here now", "why": "Why this name", "run": "This run"}, self._choose_tab
         )
         self._panels = QStackedWidget()
-        self.here = HerePanel(session)
         self._by_tab: dict[str, HerePanel | WhyPanel | RunPanel] = {
             "here": self.here,
             "why": self.why,
@@ -97,28 +94,28 @@ class LivePage(QWidget):
             session.preferences.choices.panel and session.viewer.is_active and not self._is_bare
         )
         self._mirror.setVisible(source is not None and source.is_webcam)
-        title = session.sources.title or "Choose a source"
-        title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, LONGEST_TITLE_PX)
+        title = elided(self, session.sources.title or "Choose a source", LONGEST_TITLE_PX, middle=True)
         self.picker.setText(f" {plain_caption(title)}")
 
     def _tick(self) -> None:
-        room_px = self.readout.width()
-        self.readout.setText(
-            self.fontMetrics().elidedText(self._figures(), Qt.TextElideMode.ElideRight, room_px)
-        )
+        figures = self._figures()
+        while self.fontMetrics().horizontalAdvance(text := "  ·  ".join(figures)) > self.readout.width():
+            figures.pop()  # half of a number would mislead
+        self.readout.setText(text)
         for panel in self._by_tab.values():
             if panel.isVisible():
                 panel.refresh()
 
-    def _figures(self) -> str:
+    def _figures(self) -> list[str]:
         viewer = self._session.viewer
         source, traces = viewer.source, viewer.traces
         if source is None or viewer.result is None or viewer.trouble:
-            return ""
+            return []
         if viewer.paused:
-            return "Finished" if viewer.ended else "Paused"
+            return ["Finished" if viewer.ended else "Paused"]
         figures = [f"{traces.fps:.0f} FPS", f"{traces.latency_ms:.0f} ms latency"]
-        figures += [f"{source.dropped:,} dropped"] * source.live + [f"{source.skipped:,} damaged"] * bool(
-            source.skipped
-        )
-        return "  ·  ".join(figures)
+        if source.live:
+            figures.append(f"{source.dropped:,} dropped")
+        if source.skipped:
+            figures.append(f"{source.skipped:,} damaged")
+        return figures

@@ -3,11 +3,11 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLabel, QWidget
 
-from headturn.app.gui.commands import Commands, action_button
+from headturn.app.gui.commands import Commands
 from headturn.app.gui.live.plot import Plot
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, TEAL, VIOLET
-from headturn.app.gui.widgets import STRETCH, column, frame, label, row, scrolled
+from headturn.app.gui.widgets import STRETCH, action_button, column, elided, frame, label, row, scrolled
 from headturn.outputs.visit_tables import duration_text
 from headturn.plurals import count_of
 
@@ -68,10 +68,7 @@ class RunPanel(QWidget):
         if len(lines) > MOST_NAMES:
             others = lines[MOST_NAMES - 1 :]
             lines[MOST_NAMES - 1 :] = [(f"{len(others)} others", sum(seconds for _, seconds in others))]
-        metrics, room_px = self.fontMetrics(), self.width() // 2
-        self.names.setText(
-            "\n".join(metrics.elidedText(name, Qt.TextElideMode.ElideRight, room_px) for name, _ in lines)
-        )
+        self.names.setText("\n".join(elided(self, name, self.width() // 2) for name, _ in lines))
         self._counts.setText("\n".join(duration_text(seconds) for _, seconds in lines))
 
 

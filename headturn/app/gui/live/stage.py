@@ -5,13 +5,13 @@ import time
 from PyQt6.QtCore import QPoint, QTimer
 from PyQt6.QtWidgets import QMenu, QStackedWidget
 
-from headturn.app.gui.commands import Commands, action_button
+from headturn.app.gui.commands import Commands
 from headturn.app.gui.face_view import FaceView
 from headturn.app.gui.overlay import OverlayStyle, mark_of
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, RED
-from headturn.app.gui.widgets import button, plain_caption
+from headturn.app.gui.widgets import action_button, button, plain_caption
 from headturn.pipeline.results import FrameResult
 from headturn.sources.source import State
 

@@ -10,7 +10,7 @@ from headturn.app.gui.overlay import UNKNOWN
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import TEAL
-from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row, scrolled
+from headturn.app.gui.widgets import STRETCH, button, column, elided, frame, label, row, scrolled
 from headturn.core.decision import Reason
 from headturn.pipeline.results import FaceResult
 
@@ -83,11 +83,7 @@ class WhyPanel(QStackedWidget):
             explanation, pictures, is_named=face.name is not None, is_advanced=is_advanced
         )
         self.merge.setVisible(len(pictures) == 2)
-        name = face.name or UNKNOWN
-        self.name.ensurePolished()
-        self.name.setText(
-            self.name.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, self._width_px)
-        )
+        self.name.setText(elided(self.name, face.name or UNKNOWN, self._width_px))
         self.reason.setText(reason_in_words(decision))
         self.ranking.display(face.match.candidates, face.person_id, by_residual=is_advanced)
         self._ranking_title.setText("Residuals" if is_advanced else "Most alike")

@@ -5,11 +5,11 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
-from headturn.app.gui.commands import action
 from headturn.app.gui.dialogs import Question
 from headturn.app.gui.people.questions import ask_to_merge
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
+from headturn.app.gui.widgets import action
 
 ERASED = "Their name, photos and visits are erased. This cannot be undone."
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QFont, QPainter, QPainterPath, QPaintEvent
+from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
 from headturn.app.gui.state.album import AlbumPhoto
-from headturn.app.gui.theme import AMBER, TEAL, colours
+from headturn.app.gui.theme import AMBER, TEAL, colours, small_font
 
 MOST_YAW_DEG, MOST_PITCH_DEG, GRID_DEG = 90, 45, 30
 NEAR_DEG = 30  # a photo serves best within about this much of its own pose
@@ -45,9 +45,8 @@ class Coverage(QWidget):
         covered.setFillRule(Qt.FillRule.WindingFill)
         for dot in (dot for photo, dot in dots if not photo.problem):
             covered.addEllipse(dot, NEAR_DEG * across, NEAR_DEG * down)
-        wash, font = QColor(TEAL), QFont()
+        wash = QColor(TEAL)
         wash.setAlpha(60)
-        font.setPixelSize(11)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillPath(ground, QColor(theme.raised))
@@ -58,7 +57,7 @@ class Coverage(QWidget):
             painter.setClipPath(ground)
             painter.fillPath(covered, wash)
             painter.setClipping(False)
-            painter.setFont(font)
+            painter.setFont(small_font())
             painter.setPen(QColor(theme.muted))
             below = QRectF(0, HEIGHT_PX, area.width(), CAPTION_PX)
             for box, alignment, text in (

@@ -3,17 +3,27 @@
 from functools import partial
 
 from PyQt6.QtCore import QPoint, Qt
-from PyQt6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
-from headturn.app.gui.commands import Commands, action, action_button
-from headturn.app.gui.icons import icon
+from headturn.app.gui.commands import Commands
 from headturn.app.gui.people.actions import PersonActions
 from headturn.app.gui.people.person import PersonPage
 from headturn.app.gui.people.tiles import TileContent, Tiles
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row
+from headturn.app.gui.widgets import (
+    STRETCH,
+    action,
+    action_button,
+    button,
+    column,
+    frame,
+    label,
+    redraw,
+    row,
+    search_field,
+)
 from headturn.plurals import count_of
 
 
@@ -25,10 +35,8 @@ class PeoplePage(QWidget):
         self._shows_only_unfit = False
         self.person = PersonPage(session, commands)
         self.count = label(role="muted")
-        self.search = QLineEdit()
-        self.search.setPlaceholderText("Search")
-        self.search.setAccessibleName("Search people")
-        self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self._everyone = QWidget()
+        self.search = search_field("Search people", self._everyone)
         self.search.setFixedWidth(260)
         self.search.textChanged.connect(self._refresh)
         self.tiles = Tiles("People", self._tile_of)
@@ -47,10 +55,6 @@ class PeoplePage(QWidget):
         self.warning, self.only_unfit = label(wrap=True), button("", self._switch_unfit, role="link")
         self._warning_bar = frame(row(8, self.warning, self.only_unfit, margin=6), "warning")
         self.warning.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        body = column(self._warning_bar, self._stack, spacing=12)
-        body.setStretchFactor(self._stack, 1)
-        self._everyone = frame(body)
-        action(self._everyone, "Search", self.search.setFocus, shortcut="Ctrl+F")
         self.open = action(self._everyone, "Open", self._open, "face")
         self._edits = PersonActions(self._everyone, session, lambda: self.tiles.selected_key)
         self.add_photo, self.rename, self.merge, self.remove = self._edits.all
@@ -63,15 +67,17 @@ class PeoplePage(QWidget):
             action_button(commands.import_people, "Import"),
             action_button(commands.export_people, "Export"),
         )
-        body.insertLayout(0, row(label("People", "title"), 4, self.count, STRETCH, *tools))
-        body.addLayout(row(*edits, STRETCH, *transfers))
+        top = row(label("People", "title"), 4, self.count, STRETCH, *tools)
+        body = column(top, self._warning_bar, self._stack, row(*edits, STRETCH, *transfers), spacing=12)
+        body.setStretchFactor(self._stack, 1)
+        self._everyone.setLayout(body)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._everyone)
         self._pages.addWidget(self.person)
         self.setLayout(column(self._pages))
         session.directory.changed.connect(self._refresh)
         session.unfit.changed.connect(self._refresh)
-        session.thumbnails.changed.connect(self.tiles.redraw)
+        session.thumbnails.changed.connect(lambda: redraw(self.tiles))
         session.album.changed.connect(self._show_album)
         self._refresh()
 

@@ -2,17 +2,16 @@
 
 from functools import partial
 
-from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
 
-from headturn.app.gui.commands import Commands, action, action_button
+from headturn.app.gui.commands import Commands
 from headturn.app.gui.head_view import HeadView
 from headturn.app.gui.people.actions import PersonActions
 from headturn.app.gui.people.coverage import Coverage, angle_in_words
 from headturn.app.gui.people.questions import ask_to_move
 from headturn.app.gui.people.tiles import TileContent, Tiles
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import STRETCH, column, frame, label, row
+from headturn.app.gui.widgets import STRETCH, action, action_button, column, elided, frame, label, row
 from headturn.plurals import count_of
 
 SIDE_PX, LONGEST_NAME_PX = 356, 380
@@ -59,11 +58,7 @@ class PersonPage(QWidget):
 
     def _refresh(self) -> None:
         person, selected = self._album.person, self._album.selected
-        name = person.name if person else ""
-        self.name.ensurePolished()
-        self.name.setText(
-            self.name.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, LONGEST_NAME_PX)
-        )
+        self.name.setText(elided(self.name, person.name if person else "", LONGEST_NAME_PX))
         self._count.setText(count_of(person.photos, "photo") if person else "")
         self.tiles.display([f"Photo {p.id}" for p in self._album.photos], selected and f"Photo {selected.id}")
         self.coverage.display(self._album.photos, selected)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QBoxLayout, QWidget
 
 from headturn.app.gui.dialogs import Question
@@ -12,7 +11,7 @@ from headturn.app.gui.picture import Picture
 from headturn.app.gui.state.album import AlbumPhoto
 from headturn.app.gui.state.previews import Doubt
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import STRETCH, column, label, row
+from headturn.app.gui.widgets import STRETCH, column, elided, label, row
 from headturn.core.arrays import Image
 from headturn.gallery.records import Person
 
@@ -45,9 +44,7 @@ class FacesQuestion(Question):
 
     def show_face(self, place: int, rgb: Image | None, caption: str) -> None:
         self.faces[place].display(rgb)
-        self._captions[place].setText(
-            self.fontMetrics().elidedText(caption, Qt.TextElideMode.ElideRight, FACE_PX)
-        )
+        self._captions[place].setText(elided(self, caption, FACE_PX))
 
 
 class _WhoQuestion(FacesQuestion):

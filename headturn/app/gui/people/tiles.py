@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PyQt6.QtCore import QModelIndex, QRectF, QSize, QStringListModel, Qt
-from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QHelpEvent, QPainter, QPen
+from PyQt6.QtGui import QColor, QHelpEvent, QPainter, QPen
 from PyQt6.QtWidgets import (
     QAbstractItemView,
     QListView,
@@ -16,8 +16,8 @@ from PyQt6.QtWidgets import (
 
 from headturn.app.gui.icons import icon_pixmap
 from headturn.app.gui.images import draw_picture
-from headturn.app.gui.theme import AMBER, colours
-from headturn.app.gui.widgets import plain_tooltip, with_role
+from headturn.app.gui.theme import AMBER, colours, small_font
+from headturn.app.gui.widgets import plain_tooltip, redraw, with_role
 from headturn.core.arrays import Image
 
 TILE = QSize(144, 182)
@@ -67,11 +67,7 @@ class Tiles(QListView):
         if selected in keys and selected != self.selected_key:
             self.setCurrentIndex(self.keys.index(keys.index(selected)))
             bar.setValue(scrolled_px)
-        self.redraw()
-
-    def redraw(self) -> None:
-        if viewport := self.viewport():
-            viewport.update()
+        redraw(self)
 
 
 class _TilePainter(QStyledItemDelegate):
@@ -102,12 +98,11 @@ class _TilePainter(QStyledItemDelegate):
             painter.setBrush(QColor(AMBER))
             painter.drawEllipse(badge)
             painter.drawPixmap(badge, self._badge, QRectF(self._badge.rect()))
-        line, font = QRectF(picture.x(), picture.bottom() + 4, side, LINE_PX), QFont(option.font)
+        line = QRectF(picture.x(), picture.bottom() + 4, side, LINE_PX)
         painter.setPen(QColor(theme.text))
-        title = QFontMetricsF(font).elidedText(tile.title, Qt.TextElideMode.ElideRight, side)
+        title = option.fontMetrics.elidedText(tile.title, Qt.TextElideMode.ElideRight, int(side))
         painter.drawText(line, Qt.AlignmentFlag.AlignCenter, title)
-        font.setPixelSize(11)
-        painter.setFont(font)
+        painter.setFont(small_font())
         painter.setPen(QColor(theme.muted))
         painter.drawText(line.translated(0, LINE_PX - 2), Qt.AlignmentFlag.AlignCenter, tile.caption)
         painter.restore()

@@ -106,3 +106,15 @@ class Latest:
         finally:
             self._running = False
             self._start_next()
+
+
+class Polls(Latest):
+    """For work at every tick. A failure that lasts is told once, so that its message stays dismissed."""
+
+    _failure: str | None = None
+
+    def _finish(self, deliver: Callable[[Any], object], outcome: object) -> None:
+        before, self._failure = self._failure, str(outcome) if isinstance(outcome, Exception) else None
+        if before is not None and before == self._failure:
+            self._wanted = False
+        super()._finish(deliver, outcome)

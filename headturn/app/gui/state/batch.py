@@ -96,7 +96,10 @@ class Batch:
         def deliver(row: Row, outcome: Enrolled | HeadturnError) -> None:
             if rows is self.rows:
                 self.settle(row, outcome)
-                self._made += [outcome.change] if isinstance(outcome, Enrolled) else []
+                if isinstance(outcome, Enrolled):
+                    self._made.append(outcome.change)
+                    if len(self._made) == 1:
+                        self._editor.forget()  # until the end, Undo would take back something older
 
         with closing(recogniser.enrol_many(counted(), threads=threads)) as outcomes:
             for row, outcome in zip(waiting, outcomes, strict=True):

@@ -29,7 +29,7 @@ class Demo:
                 prefix="headturn-demo-", ignore_cleanup_errors=True
             )
             text = f"This is the demo; whoever you enrol in it is not kept. {CREDIT}"
-            self._notices.show("demo", Notice(text, "info", "Leave the demo", self._dismiss))
+            self._notices.show("demo", Notice(text, "info", {"Leave the demo": self._dismiss}))
             self.is_on = True
             self.switched.emit()
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Latest, Worker
-from headturn.app.gui.state.notices import Notices
+from headturn.app.gui.state.background import Polls, Worker
 from headturn.core.dictionary import Candidate
 from headturn.gallery.names import name_key
 from headturn.gallery.records import Person
@@ -29,12 +28,10 @@ class Directory:
     edited = Signal()  # ...because the gallery was changed
     replaced = Signal()  # ...by a file in which the same ids are other people
 
-    def __init__(self, folder: Path, worker: Worker, notices: Notices) -> None:
+    def __init__(self, folder: Path, worker: Worker) -> None:
         self.gallery = Gallery(folder)
-        self._notices = notices
-        self._polls = Latest(worker, self._report_once)
+        self._polls = Polls(worker)
         self._listings: dict[Path, _Listing] = {}  # kept while the demo's gallery stands in
-        self._reported = ""
 
     def __len__(self) -> int:
         return len(self._listing.by_key)
@@ -86,7 +83,7 @@ class Directory:
         return self._listings.get(self.gallery.folder, _Listing())
 
     def _adopt(self, listing: _Listing) -> None:
-        before, self._reported = self._listing, ""
+        before = self._listing
         if listing is not before:
             self._listings[self.gallery.folder] = listing
             if (listing.by_id, listing.checksums) == (before.by_id, before.checksums) and before.stamp:
@@ -96,12 +93,6 @@ class Directory:
             if before.stamp:
                 self.edited.emit()
             self.changed.emit()
-
-    def _report_once(self, error: Exception) -> None:
-        """A damaged gallery fails at every poll, and its message must stay dismissed."""
-        if str(error) != self._reported:
-            self._reported = str(error)
-            self._notices.report(error)
 
 
 def _read(gallery: Gallery, before: _Listing) -> _Listing:

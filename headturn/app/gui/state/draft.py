@@ -129,7 +129,7 @@ class Draft:
             self._editor.record(outcome.change)
         if outcome.warning:
             merge = partial(self._editor.merge_offered.emit, outcome.person.name, outcome.lookalike)
-            self._notices.show("warning", Notice(outcome.warning, "warning", "Merge…", merge))
+            self._notices.show("warning", Notice(outcome.warning, "warning", {"Merge…": merge}))
         if is_current:
             self._go_on(preview, outcome)
 

@@ -40,8 +40,8 @@ class Engine:
         self.recogniser = self.problem = self.lacking = None
         self._notices.dismiss("engine")
         self._tasks.cancel_all()
-        work = partial(self._open, folder, settings, is_demo)
-        self._tasks.run("Getting ready", work, *[partial(self._finish, self._attempt)] * 2)
+        work, finish = partial(self._open, folder, settings, is_demo), partial(self._finish, self._attempt)
+        self._tasks.run("Getting ready", work, finish, finish)
         self.changed.emit()
 
     def reload(self) -> None:
@@ -90,14 +90,10 @@ class Engine:
             return
         if isinstance(outcome, Cancelled):
             text = "Getting ready was stopped. The faces prepared so far are kept."
-            self.problem = Notice(text, "warning", "Resume", self.reload)
-        elif isinstance(outcome, ModelUnavailable):
-            self.problem, self.lacking = (
-                Notice("A model is missing.", "error", "Try again", self.reload),
-                outcome,
-            )
+            self.problem = Notice(text, "warning", {"Resume": self.reload})
         elif isinstance(outcome, Exception):
-            self.problem = Notice(in_words(outcome), "error", "Try again", self.reload)
+            self.problem = Notice(in_words(outcome), "error", {"Try again": self.reload})
+            self.lacking = outcome if isinstance(outcome, ModelUnavailable) else None
         else:
             self.recogniser = outcome
         if self.problem:

@@ -146,7 +146,7 @@ def _failure(session: Session, title: str, file: Path, forced: Job | None = None
             session.notices.report(HeadturnError(f"{file.name} is also a source; choose another name."))
         else:
             text = f"{file.name} {error.reason}, so it was left alone."
-            session.notices.show("file", Notice(text, "warning", "Replace it", partial(replace, forced)))
+            session.notices.show("file", Notice(text, "warning", {"Replace it": partial(replace, forced)}))
 
     def replace(again: Job) -> None:
         session.notices.dismiss("file")

@@ -54,21 +54,14 @@ class MissingModels:
             self._missing, self._text = recogniser.fallback.missing, str(recogniser.fallback)
             self._show()
         elif lacking:
-            self._missing, self._text = (
-                [lacking.model],
-                f"Headturn needs the model {lacking.model.file_name}.",
-            )
+            self._missing = [lacking.model]
+            self._text = f"Headturn needs the model {lacking.model.file_name}."
             self._failed(lacking)
 
     def _show(self, setback: str = "") -> None:
-        notice = Notice(
-            f"{self._text}\n{setback}".strip(),
-            "warning" if self._engine.recogniser else "error",
-            "Download",
-            self._download,
-            other_actions=(("Choose the files…", self.files_wanted.emit),),
-        )
-        self._notices.show("engine", notice)
+        text = f"{self._text}\n{setback}".strip()
+        fixes = {"Download": self._download, "Choose the files…": self.files_wanted.emit}
+        self._notices.show("engine", Notice(text, "warning" if self._engine.recogniser else "error", fixes))
 
     def _download(self) -> None:
         def work(models: Sequence[Model], task: Task) -> None:

@@ -1,6 +1,6 @@
 """What the window has to tell the user."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from psygnal import EmitLoopError, Signal
@@ -13,9 +13,7 @@ Topic = Literal["error", "warning", "file", "engine", "demo"]
 class Notice(NamedTuple):
     text: str
     tone: Literal["info", "warning", "error"]
-    action_text: str = ""
-    action: Callable[[], object] | None = None
-    other_actions: tuple[tuple[str, Callable[[], object]], ...] = ()
+    actions: Mapping[str, Callable[[], object]] = {}  # by the text of their links
 
 
 class Notices:
@@ -29,7 +27,7 @@ class Notices:
     def show(self, topic: Topic, notice: Notice) -> None:
         # One cause, such as a damaged gallery, can fail several things. It is told once, with its remedy.
         twins = [other for other, shown in self.standing.items() if shown.text == notice.text]
-        if twins and notice.action is None:
+        if twins and not notice.actions:
             return
         for twin in twins:
             del self.standing[twin]
@@ -39,10 +37,9 @@ class Notices:
     def shown(self, topic: Topic) -> Notice | None:
         """What a topic's banner says. The demo's joins the engine's, so that a first run has only one."""
         engine, demo = self.standing.get("engine"), self.standing.get("demo")
-        if not (engine and demo and demo.action) or topic not in ("engine", "demo"):
+        if not (engine and demo) or topic not in ("engine", "demo"):
             return self.standing.get(topic)
-        actions = (*engine.other_actions, (demo.action_text, demo.action))
-        joined = engine._replace(text=f"{engine.text}\n{demo.text}", other_actions=actions)
+        joined = Notice(f"{engine.text}\n{demo.text}", engine.tone, {**engine.actions, **demo.actions})
         return joined if topic == "engine" else None
 
     def dismiss(self, topic: Topic) -> None:

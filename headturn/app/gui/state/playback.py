@@ -30,7 +30,9 @@ class Shown(NamedTuple):
 class Audience(Protocol):
     """Called on the GUI thread, and never once the playback has been stopped."""
 
-    ask_turn: bool  # read at each of a camera's frames
+    @property
+    def ask_turn(self) -> bool:
+        """Read on the playback's thread, at each of a camera's frames."""
 
     def on_opened(self, source: Source, timeline: Timeline | None) -> None: ...
     def on_frame(self, shown: Shown) -> None: ...

@@ -59,14 +59,14 @@ class Session:
         self.preferences = Preferences(choices, given, save, self.worker)
         self.engine = Engine(self.tasks, self.notices)
         self.models = MissingModels(self.engine, self.tasks, self.worker, self.notices)
-        self.directory = Directory(gallery, self.worker, self.notices)
+        self.directory = Directory(gallery, self.worker)
         self.editor = Editor(self.directory, self.worker, self.notices)
         self.thumbnails = Thumbnails(self.directory, self.worker)
         # A full disk ends the record, and not the show.
         sink = Sinks(sinks, lambda error: self.background.post(partial(self.notices.report, error)))
         self.visits = Visits(gallery, self.engine, self.editor, self.background, self.notices)
         self.visit_search = VisitSearch(self.visits)
-        self.viewer = Viewer(self.directory, self.visits, self.background, sink)
+        self.viewer = Viewer(self.directory, self.visits, self.preferences, self.background, sink)
         self.sources = SourceSelector(self.viewer, self.engine, self.preferences, self.worker)
         self.explainer = Explainer(self.engine, self.viewer, self.worker)
         self.draft = Draft(self.engine, self.editor, self.worker, self.notices)
@@ -76,7 +76,6 @@ class Session:
         self.demo = Demo(self.notices)
         self._own_gallery = gallery
         self._polled_s = 0.0
-        self.viewer.absence_s, self.viewer.ask_turn = choices.absence_s, choices.ask_turn
         self.preferences.changed.connect(self._follow_settings)
         self.directory.edited.connect(self._follow_gallery)
         self.directory.replaced.connect(self._start_afresh)
@@ -86,11 +85,8 @@ class Session:
 
     @property
     def is_mirrored(self) -> bool:
-        return (
-            self.preferences.choices.mirror
-            and self.viewer.source is not None
-            and self.viewer.source.is_webcam
-        )
+        source = self.viewer.source
+        return self.preferences.choices.mirror and source is not None and source.is_webcam
 
     def start(self, source: str | None, *, demo: bool) -> None:
         self.sources.find_cameras()
@@ -172,8 +168,6 @@ class Session:
         self.engine.load(self.directory.gallery.folder, self.preferences.settings, is_demo=self.demo.is_on)
 
     def _follow_settings(self) -> None:
-        choices = self.preferences.choices
-        self.viewer.absence_s, self.viewer.ask_turn = choices.absence_s, choices.ask_turn
         if self.preferences.settings != self.engine.settings:
             self._load()
 

@@ -43,7 +43,7 @@ class SourceSelector:
             return next(
                 (camera.name for camera in self.cameras if str(camera.number) == self._text), source.label
             )
-        return source.label if source.live else Path(source.label).name or source.label
+        return source.label.split("://", 1)[-1] if source.live else Path(source.label).name or source.label
 
     def find_cameras(self) -> None:
         self._listing.submit(list_cameras, self._list)

@@ -1,6 +1,7 @@
 """Small pictures of people."""
 
 import io
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -39,11 +40,14 @@ class Thumbnails(OnDemand[Person, Image | None]):
 
 
 def thumbnail_of(gallery: Gallery, photo_id: int) -> Image | None:
-    try:
-        photo = gallery.photo(photo_id)
-        return close_up(load_photo(io.BytesIO(photo.crop))) if photo else None
-    except HeadturnError:
-        return None  # a damaged photo must stay in its list, so that it can be removed
+    with suppress(HeadturnError):  # a damaged photo must stay in its list, so that it can be removed
+        if photo := gallery.photo(photo_id):
+            return thumbnail_in(photo.crop)
+    return None
+
+
+def thumbnail_in(crop: bytes) -> Image:
+    return close_up(load_photo(io.BytesIO(crop)))
 
 
 def close_up(crop: Image) -> Image:

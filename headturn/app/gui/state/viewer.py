@@ -10,6 +10,7 @@ from headturn.app.gui.state.controls import Controls
 from headturn.app.gui.state.current_names import with_current_names
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.playback import Playback, Shown
+from headturn.app.gui.state.preferences import Preferences
 from headturn.app.gui.state.report import Report
 from headturn.app.gui.state.traces import Traces
 from headturn.app.gui.state.visits import Visits
@@ -29,11 +30,17 @@ class Viewer:
     finished = Signal()
     face_chosen = Signal()
 
-    def __init__(self, directory: Directory, visits: Visits, background: Background, sink: Sink) -> None:
-        self.absence_s: float | None = None
-        self._visits = visits
-        self.loop = self.flat_out = self.ask_turn = False
-        self._directory, self._background, self._sink = directory, background, sink
+    def __init__(
+        self,
+        directory: Directory,
+        visits: Visits,
+        preferences: Preferences,
+        background: Background,
+        sink: Sink,
+    ) -> None:
+        self.loop = self.flat_out = False
+        self._directory, self._visits, self._preferences = directory, visits, preferences
+        self._background, self._sink = background, sink
         self._playback: Playback | None = None
         self._thread: threading.Thread | None = None
         self._clear()
@@ -48,6 +55,10 @@ class Viewer:
         self.paused = self.ended = False
         self.report, self.traces = Report(self._directory), Traces()
         self._track: int | None = None
+
+    @property
+    def ask_turn(self) -> bool:
+        return self._preferences.choices.ask_turn
 
     @property
     def is_active(self) -> bool:
@@ -83,9 +94,8 @@ class Viewer:
         self._halt()
         self.paused = paused
         controls = Controls(start, paused=paused, flat_out=self.flat_out)
-        self._playback = Playback(
-            recogniser, controls, self, self._sink, self._background, self._visits.log, self.absence_s
-        )
+        log, absence_s = self._visits.log, self._preferences.choices.absence_s
+        self._playback = Playback(recogniser, controls, self, self._sink, self._background, log, absence_s)
         self._thread = self._playback.start(open_source, after=self._thread)
         self._announce()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Background, Latest, Worker
+from headturn.app.gui.state.background import Background, Polls, Worker
 from headturn.app.gui.state.editor import Editor
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.notices import Notice, Notices
@@ -30,8 +30,7 @@ class Visits:
         self.retention = Retention()
         self._logs = {self.log.gallery.folder: self.log}  # kept while the demo's gallery stands in
         self._engine, self._editor, self._notices = engine, editor, notices
-        self._ticks = Latest(self.worker, self._report_once)
-        self._reported = ""
+        self._ticks = Polls(self.worker)
 
     def open(self, folder: Path) -> None:
         if folder != self.log.gallery.folder:
@@ -82,7 +81,6 @@ class Visits:
         self.worker.close()
 
     def _adopt(self, retention: Retention) -> None:
-        self._reported = ""
         if retention != self.retention:
             self.retention = retention
             self.retention_changed.emit()
@@ -97,12 +95,6 @@ class Visits:
         if isinstance(error, SomeoneElse):
             error = HeadturnError(f"{error.doubt}; give another name.")
         self._notices.report(error)
-
-    def _report_once(self, error: Exception) -> None:
-        """A full disk fails at every tick, and its message must stay dismissed."""
-        if str(error) != self._reported:
-            self._reported = str(error)
-            self._notices.report(error)
 
 
 def _tick(log: VisitLog) -> Retention:
