@@ -24,7 +24,6 @@ from headturn.core.decision import (
 )
 from headturn.core.dictionary import Dictionary
 from headturn.core.fitted import FOLDER
-from headturn.core.lattice import Cell
 from headturn.parallel import ordered_map, shared_workers
 from headturn.pipeline.enrolment.crops import cut_crop, read_crop
 from headturn.pipeline.loading import load_descriptor, load_finder
@@ -58,14 +57,14 @@ def enrol(descriptor, finder, enrolled):
 
 def probes_of(descriptor, samples, careful=True):
     """(sample, probe) pairs, by cell, so that rendered views are reused."""
-    samples = sorted(samples, key=lambda sample: Cell.nearest(sample.face.pose))
+    samples = sorted(samples, key=lambda sample: descriptor.cell_of(sample.face))
     return list(ordered_map(lambda s: (s, descriptor.probe(s.rgb, s.face, careful=careful)), samples))
 
 
 def trials(dictionary, probes):
     def trial(probed):
         sample, probe = probed
-        match = dictionary.match(probe, Cell.nearest(sample.face.pose))
+        match = dictionary.match(probe, dictionary.descriptor.cell_of(sample.face))
         strangers = [fisher_z(c.similarity) for c in match.candidates if c.name != sample.person]
         return Trial(sample.face.pose.turn_deg, fisher_z(match.cohort), strangers, len(dictionary) - 1)
 

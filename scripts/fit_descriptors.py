@@ -12,7 +12,6 @@ from headturn.core.descriptors.learned import FEATURES, Learned, profileness
 from headturn.core.descriptors.rendered import grey_head
 from headturn.core.descriptors.texture import MEAN_GRID, Texture, histograms
 from headturn.core.fitted import FOLDER
-from headturn.core.lattice import Cell
 from headturn.models.sface import SFace
 from headturn.models.store import SFACE, model_path
 from headturn.parallel import ordered_map, shared_workers
@@ -53,7 +52,7 @@ def fit_texture(samples, frontal):
             if sample.enrols:
                 heads.setdefault(sample.person, grey_head(sample.rgb, sample.face))
             elif sample.person in heads:
-                turn = [Cell.nearest(sample.face.pose)[:2]]
+                turn = [raw.cell_of(sample.face)[:2]]
                 differences.append(
                     probe - raw.describe(raw.views(heads[sample.person], turn)[..., 0], turn)[0]
                 )

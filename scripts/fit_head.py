@@ -28,7 +28,8 @@ RINGS = (
     (1.0, 0.05, 0.05, 0.05),
 )
 SKULL_CENTRE_Y, SKULL_BACK_Z = -0.09, 0.95
-FLAT_WIDTHS = (1.07, 1.15, 1.26, 1.35, 1.41, 1.45)  # of each ring on the flattened head
+FLAT_WIDTHS = (1.07, 1.15, 1.26, 1.35, 1.41, 1.45)  # of each ring on the flattened head, and on the brim
+BRIM_SLOPE = 0.85  # how far back it lies for each unit of width; chosen with `texture` on the tuning people
 FLIP = np.array([-1, 1, 1])
 
 
@@ -79,9 +80,11 @@ def with_skull(face, face_twins):
     facing = np.cross(corners[:, 2] - corners[:, 0], corners[:, 1] - corners[:, 0])
     np.add.at(normals, triangles, facing[:, None])
     ring_twins = [list(outline).index(twin) for twin in face_twins[outline]]
+    brim = [face[outline] * (width, width, 1) + (0, 0, BRIM_SLOPE * (width - 1)) for width in FLAT_WIDTHS]
     starts = len(face) + len(outline) * np.arange(len(RINGS))
     return {
         "vertices": vertices,
+        "brimmed": np.vstack([face, *brim]),
         "triangles": triangles,
         "normals": normals,
         "outline": outline,

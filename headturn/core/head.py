@@ -27,30 +27,42 @@ class Head:
     texture: Image  # (height, width, channels): the head, flattened
 
 
-def build_head(photo: Image, landmarks: Floats, texture_px: int = TEXTURE_PX) -> Head:
-    """x and y come from the person's landmarks, depth from the generic head, texture from the photo."""
+def build_head(
+    photo: Image, landmarks: Floats, texture_px: int = TEXTURE_PX, *, with_surroundings: bool = False
+) -> Head:
+    """x and y come from the person's landmarks, depth from the generic head, texture from the photo.
+
+    with_surroundings: in place of a skull, a brim round the face carries whatever the photo shows there.
+    """
     generic = fitted("head")
+    shape = generic["brimmed" if with_surroundings else "vertices"]
     fit = fit_rigidly(generic_face(), landmarks)
     own = fit.undo(landmarks) - generic_face()
-    rings = (len(generic["vertices"]) - LANDMARK_COUNT) // len(generic["outline"])
+    rings = (len(shape) - LANDMARK_COUNT) // len(generic["outline"])
     offsets = np.vstack([own, np.tile(own[generic["outline"]], (rings, 1))])
     yaw_sine = -float(fit.rotation[2, 0])
-    nearness = generic["vertices"][:, 0] * np.sign(yaw_sine)
+    nearness = shape[:, 0] * np.sign(yaw_sine)
 
-    seen = _ramp(-unit(generic["normals"]) @ fit.rotation[2], GRAZING, WELL_SEEN) * generic["is_head"]
-    seen[:LANDMARK_COUNT] = np.maximum(seen[:LANDMARK_COUNT], _ramp(generic["from_edge"], *INSIDE_EDGE))
     reach = FAR_SIDE_REACH * max(1 - abs(yaw_sine) / FAR_SIDE_GONE_SINE, 0)
-    seen *= _ramp(nearness, -reach - BLEND_WIDTH / 2, -reach + BLEND_WIDTH / 2)
+    seen = _ramp(nearness, -reach - BLEND_WIDTH / 2, -reach + BLEND_WIDTH / 2)
+    if not with_surroundings:
+        seen *= _free_of_background(fit.rotation)
     flat_xy = (generic["flat_xy"] * texture_px - 0.5).astype(np.float32)
-    texture = _unwrapped(
-        np.atleast_3d(photo), fit.apply(generic["vertices"] + offsets), seen, flat_xy, texture_px
-    )
+    texture = _unwrapped(np.atleast_3d(photo), fit.apply(shape + offsets), seen, flat_xy, texture_px)
 
     near = _ramp(nearness, -BLEND_WIDTH, BLEND_WIDTH)[:, None]
     symmetric = near * offsets + (1 - near) * offsets[generic["twins"]] * (-1, 1, 1)
     offsets += _ramp(abs(yaw_sine), SYMMETRIC_FROM_SINE, GENERIC_FROM_SINE) * (symmetric - offsets)
     offsets *= (1 - _ramp(abs(yaw_sine), GENERIC_FROM_SINE, 1.2)) * np.array([1, 1, 0])
-    return Head((generic["vertices"] + offsets).astype(np.float32), flat_xy, texture)
+    return Head((shape + offsets).astype(np.float32), flat_xy, texture)
+
+
+def _free_of_background(rotation: Floats) -> Floats:
+    """For each vertex, from 0 to 1: how surely a photo at this rotation shows the head there."""
+    generic = fitted("head")
+    sure = _ramp(-unit(generic["normals"]) @ rotation[2], GRAZING, WELL_SEEN) * generic["is_head"]
+    sure[:LANDMARK_COUNT] = np.maximum(sure[:LANDMARK_COUNT], _ramp(generic["from_edge"], *INSIDE_EDGE))
+    return np.asarray(sure)
 
 
 def _unwrapped(photo: Image, placed: Floats, seen: Floats, flat_xy: Floats, size: int) -> Image:

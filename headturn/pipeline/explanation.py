@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from headturn.core.arrays import Image
 from headturn.core.descriptors.base import Descriptor
 from headturn.core.face import Face
-from headturn.core.lattice import Cell, Turn
+from headturn.core.lattice import Turn
 from headturn.core.warp import warp
 from headturn.pipeline.enrolment.portraits import Portrait
 
@@ -21,7 +21,7 @@ class Explanation:
 def explain(
     descriptor: Descriptor, rgb: Image, face: Face, best: Portrait | None, threshold: float
 ) -> Explanation:
-    cell = Cell.nearest(face.pose)
+    cell = descriptor.cell_of(face)
     probe_rgb = warp(rgb, descriptor.alignment(face.landmarks, cell[:2]), descriptor.size)
     if best is None:
         return Explanation(probe_rgb, None, {}, threshold)

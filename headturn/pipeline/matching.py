@@ -10,8 +10,7 @@ from headturn.core.decision import Calibration, Decision, Reason
 from headturn.core.descriptors.base import Descriptor
 from headturn.core.dictionary import BlockClassifier, Dictionary, Match, rank_again
 from headturn.core.face import Face
-from headturn.core.lattice import Cell
-from headturn.core.pose import camera_pose, fit_rigidly, generic_face, usual_camera
+from headturn.core.pose import camera_pose, usual_camera
 from headturn.core.rotation import Pose
 from headturn.parallel import ordered_map
 from headturn.pipeline.results import FaceResult
@@ -41,14 +40,11 @@ class Matcher:
         return camera_pose(face.pose, face.box.centre, camera)
 
     def probe(self, rgb: Image, face: Face, *, careful: bool = False) -> Floats:
-        return self.descriptor.probe(rgb, self._posed(face), careful=careful)
+        return self.descriptor.probe(rgb, face, careful=careful)
 
     def match(self, dictionary: Dictionary, probe: Floats, face: Face) -> Match:
-        # The block follows how the face looks, which off the image's centre is not its pose to the camera.
-        cell = Cell.nearest(self._posed(face).pose)
-        return dictionary.match(
-            probe, cell, exact=self.settings.paper, keep_block=self._classifier is not None
-        )
+        cell, is_ranked_again = self.descriptor.cell_of(face), self._classifier is not None
+        return dictionary.match(probe, cell, exact=self.settings.paper, keep_block=is_ranked_again)
 
     def ranked(self, match: Match, recent_probes: Floats) -> Match:
         """The match in the order of the chosen classifier."""
@@ -69,8 +65,8 @@ class Matcher:
         """The faces of a photo."""
 
         def recognise_one(face: Face) -> FaceResult:
-            probe = self.probe(rgb, face)
-            careful_probe = partial(self.probe, rgb, face, careful=True)
+            probe = self.descriptor.probe(rgb, face)
+            careful_probe = partial(self.descriptor.probe, rgb, face, careful=True)
             return self.result(dictionary, face, self.pose_of(face, rgb, camera), probe, careful_probe)
 
         return self.one_face_a_name(list(ordered_map(recognise_one, faces)))
@@ -108,12 +104,6 @@ class Matcher:
                     kept[result] = replace(result, decision=replace(result.decision, reason=Reason.TAKEN))
             taken.add(named.person_id)
         return [kept.get(result, result) for result in results]
-
-    def _posed(self, face: Face) -> Face:
-        """The paper fits the pose to the landmarks alone. So is the head, and pixels feel any difference."""
-        if not self.settings.paper:
-            return face
-        return face.noting(pose=Pose.from_matrix(fit_rigidly(generic_face(), face.landmarks).rotation))
 
 
 def _is_in_doubt(decision: Decision, face: Face) -> bool:

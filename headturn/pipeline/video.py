@@ -86,7 +86,7 @@ class VideoRun:
             if not tracklet.carried:
                 # A track pools its probes, so mirroring every other one gains what describing both would.
                 face = self._finder.assess(rgb, face, mirrored=work.frame.number % 2 == 1)
-            probe = self._matcher.probe(rgb, face)
+            probe = self._matcher.descriptor.probe(rgb, face)
             described_s = time.perf_counter()
             work.descriptions[tracklet.id] = Description(
                 face, probe, self._matcher.match(work.dictionary, probe, face)

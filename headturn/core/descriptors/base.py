@@ -48,11 +48,14 @@ class Descriptor(ABC):
     def alignment(self, landmarks: Floats, turn: Turn) -> Floats:
         """The (2, 3) similarity that aligns a face in the square that is described."""
 
+    def cell_of(self, face: Face) -> Cell:
+        """Whose block to match. It follows how the face looks, which off the centre is not its pose."""
+        return Cell.nearest(face.pose)
+
     def views(self, head: Head, turns: list[Turn], rolls_deg: tuple[int, ...] = (0,)) -> Image:
         """The head's aligned views: (turns * rolls, size, size, channels)."""
-        from headturn.core.renderer import (
-            render,
-        )  # numba is slow to import, and `learned` only enrols with it
+        # numba is slow to import, and `learned` only enrols with it.
+        from headturn.core.renderer import render
 
         placed = []
         for turn in turns:

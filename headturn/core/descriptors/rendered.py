@@ -16,7 +16,7 @@ from headturn.core.face import Face
 from headturn.core.fitted import fitted
 from headturn.core.head import Head, build_head
 from headturn.core.lattice import OFFSETS_DEG, Cell, Grid, Turn
-from headturn.core.pose import generic_face
+from headturn.core.pose import fit_rigidly, generic_face
 from headturn.core.rotation import Pose
 from headturn.core.warp import Square, similarity_between, transform_points, warp
 
@@ -61,8 +61,12 @@ class Rendered(Descriptor):
         """As a whole, so that a part that has turned out of sight counts for little."""
         return unit(vectors)
 
+    def cell_of(self, face: Face) -> Cell:
+        """By the landmarks alone, as in the paper. The head is built so, and pixels feel any difference."""
+        return Cell.nearest(Pose.from_matrix(fit_rigidly(generic_face(), face.landmarks).rotation))
+
     def probe(self, rgb: Image, face: Face, *, careful: bool = False) -> Floats:
-        turn = Cell.nearest(face.pose)[:2]
+        turn = self.cell_of(face)[:2]
         # A black border would add the same edges to every tightly cropped face.
         aligned = _grey(warp(rgb, self.alignment(face.landmarks, turn), self.size, cv2.BORDER_REPLICATE))
         probe: Floats = self.describe(aligned[None], [turn])[0]
@@ -115,10 +119,10 @@ class Rendered(Descriptor):
 
 
 def grey_head(rgb: Image, face: Face) -> Head:
+    """With its surroundings, since the jaw's own edge tells people apart and a skull's outline does not."""
     to_texture = Square(*face.box.centre, TEXTURE_FACE_HEIGHTS * face.size_px).to_patch(TEXTURE_SIZE)
-    return build_head(
-        _grey(warp(rgb, to_texture, TEXTURE_SIZE)), transform_points(face.landmarks, to_texture), TEXTURE_SIZE
-    )
+    grey = _grey(warp(rgb, to_texture, TEXTURE_SIZE))
+    return build_head(grey, transform_points(face.landmarks, to_texture), TEXTURE_SIZE, with_surroundings=True)
 
 
 def by_quarter(maps: Floats) -> Floats:
