@@ -85,8 +85,10 @@ class Examiner:
         if not faces:
             return None
         face, matcher = pick_face(faces, rgb, "centre"), self.matcher
-        careful_probe = cache(lambda: matcher.probe(load_photo(path), face, careful=True))
-        return Described(face, matcher.pose_of(face, rgb, None), matcher.probe(rgb, face), careful_probe)
+        careful_probe = cache(lambda: matcher.descriptor.probe(load_photo(path), face, careful=True))
+        return Described(
+            face, matcher.pose_of(face, rgb, None), matcher.descriptor.probe(rgb, face), careful_probe
+        )
 
     def _fill(
         self,

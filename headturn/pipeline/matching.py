@@ -39,9 +39,6 @@ class Matcher:
         camera = calibration or usual_camera(rgb.shape[1], rgb.shape[0], self.settings.fov_deg)
         return camera_pose(face.pose, face.box.centre, camera)
 
-    def probe(self, rgb: Image, face: Face, *, careful: bool = False) -> Floats:
-        return self.descriptor.probe(rgb, face, careful=careful)
-
     def match(self, dictionary: Dictionary, probe: Floats, face: Face) -> Match:
         cell, is_ranked_again = self.descriptor.cell_of(face), self._classifier is not None
         return dictionary.match(probe, cell, exact=self.settings.paper, keep_block=is_ranked_again)

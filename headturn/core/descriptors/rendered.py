@@ -122,7 +122,9 @@ def grey_head(rgb: Image, face: Face) -> Head:
     """With its surroundings, since the jaw's own edge tells people apart and a skull's outline does not."""
     to_texture = Square(*face.box.centre, TEXTURE_FACE_HEIGHTS * face.size_px).to_patch(TEXTURE_SIZE)
     grey = _grey(warp(rgb, to_texture, TEXTURE_SIZE))
-    return build_head(grey, transform_points(face.landmarks, to_texture), TEXTURE_SIZE, with_surroundings=True)
+    return build_head(
+        grey, transform_points(face.landmarks, to_texture), TEXTURE_SIZE, with_surroundings=True
+    )
 
 
 def by_quarter(maps: Floats) -> Floats:

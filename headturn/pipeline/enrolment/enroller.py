@@ -11,7 +11,6 @@ import numpy as np
 from headturn.core.decision import LEAST_PHOTO_QUALITY
 from headturn.core.descriptors.base import Templates
 from headturn.core.dictionary import Dictionary, EnrolledPhoto, Match
-from headturn.core.lattice import Cell
 from headturn.errors import HeadturnError, error_as_result
 from headturn.gallery.names import new_name
 from headturn.gallery.records import NewPhoto
@@ -155,4 +154,4 @@ class Enroller:
 
 
 def _match(dictionary: Dictionary, look: Look) -> Match:
-    return dictionary.match(look.probe, Cell.nearest(look.face.pose))
+    return dictionary.match(look.probe, dictionary.descriptor.cell_of(look.face))
