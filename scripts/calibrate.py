@@ -26,6 +26,7 @@ from headturn.core.dictionary import Dictionary
 from headturn.core.fitted import FOLDER
 from headturn.parallel import ordered_map, shared_workers
 from headturn.pipeline.enrolment.crops import cut_crop, read_crop
+from headturn.pipeline.faces.quality import SURE_FACE
 from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.pipeline.settings import DescriptorName
 from scripts.tuning_set import tuning_samples
@@ -34,7 +35,8 @@ PAIR_RATES = (1e-2, 3e-3, 1e-3, 3e-4, 1e-4)  # rarer matches are largely one per
 LEAST_ABOVE = 10  # a quantile is believed only with this many pairs above it
 LEAST_PROBES = 60
 GALLERIES_PER_ROOM = 3  # with few people, one gallery gives too few pairs
-FRONTAL_DEG = 15
+FRONTAL_DEG, STEEP_DEG = 15, 47
+TURNED_PHOTO_DEG, TURNED_GALLERIES = (34, 60), 8
 LEAST_RISE = 0.03  # a smaller rise of the cohort is noise
 ONE_CAMERA_SETS = ("pointing04", "georgia_tech", "orl", "yale_b")
 SAME_LOOK_RATE = 1e-3
@@ -135,6 +137,17 @@ def unreadable_gain(descriptor, finder, samples, plain):
     return max(gains)
 
 
+def turned_lift(descriptor, finder, samples, plain):
+    """How much higher the tail of steep probes lies when the enrolled photos are turned too."""
+    steep = probes_of(descriptor, [s for s in samples if s.face.pose.turn_deg > STEEP_DEG])
+    lowest, highest = TURNED_PHOTO_DEG
+    turned = [s for s in samples if lowest < s.face.pose.turn_deg < highest and s.face.quality > SURE_FACE]
+    dictionaries = (enrol(descriptor, finder, gallery) for gallery in choices(turned, TURNED_GALLERIES))
+    hard = tail([trial for dictionary in dictionaries for trial in trials(dictionary, steep)])
+    easy = tail([trial for trial in plain if trial.turn_deg > STEEP_DEG])
+    return max(np.mean([hard[z] - easy[z] for z in hard.keys() & easy.keys()]), 0)
+
+
 def same_look(descriptor, samples):
     """What frames of two different people reach, with one camera and at nearly one pose."""
     samples, vectors = zip(*probes_of(descriptor, samples, careful=False), strict=True)
@@ -149,9 +162,13 @@ def galleries(name, samples):
     yield [sample for sample in samples if sample.enrols]
     if name in ONE_CAMERA_SETS:
         frontal = [s for s in samples if s.face.pose.turn_deg < FRONTAL_DEG and not s.enrols]
-        people = [list(photos) for _, photos in groupby(frontal, lambda sample: sample.person)]
-        for choice in range(1, GALLERIES_PER_ROOM):
-            yield [photos[len(photos) * choice // GALLERIES_PER_ROOM] for photos in people]
+        yield from choices(frontal, GALLERIES_PER_ROOM)[1:]
+
+
+def choices(samples, count):
+    """Galleries of one photo a person, spread evenly over each one's photos."""
+    people = [list(photos) for _, photos in groupby(samples, lambda sample: sample.person)]
+    return [[photos[len(photos) * choice // count] for photos in people] for choice in range(count)]
 
 
 def calibrate(name, data):
@@ -164,7 +181,9 @@ def calibrate(name, data):
         dictionaries = [enrol(descriptor, finder, gallery) for gallery in galleries(dataset, found)]
         plain[dataset] = [trial for dictionary in dictionaries for trial in trials(dictionary, probes)]
     gain = unreadable_gain(descriptor, finder, samples["lfw"], plain["lfw"])
-    values = *fit_tails(plain), gain, max(same_look(descriptor, samples[room]) for room in ONE_CAMERA_SETS)
+    lift = turned_lift(descriptor, finder, samples["pointing04"], plain["pointing04"])
+    look = max(same_look(descriptor, samples[room]) for room in ONE_CAMERA_SETS)
+    values = *fit_tails(plain), gain, lift, look
     return Calibration(*(np.round(np.array(value, float), 4).tolist() for value in values))
 
 

@@ -64,6 +64,7 @@ class Calibration:
     usual_cohorts: list[float]  # the cohort's similarity among photos from all over
     room_cohorts: list[float]  # and when everyone shares a camera and a light
     unreadable_gain: float  # how fast it rises when both faces are hard to read
+    turned_lift: float  # how far it rises when both are turned
     same_look: float  # two frames this alike show one person, even in the same light and pose
 
     @classmethod
@@ -80,8 +81,9 @@ class Calibration:
         trust = match.cohort_size / (match.cohort_size + ASSUMED_COHORT_SIZE)
         room *= face.quality  # a poor face has lost what it shared with the room's good photos
         lift = gain * max(trust * fisher_z(match.cohort) + (1 - trust) * room - usual, 0)
-        photo_quality = match.candidates[0].quality if match.candidates else 1
-        lift = max(lift, self.unreadable_gain * shared_unreadability(face.quality, photo_quality))
+        for photo in match.candidates[:1]:
+            lift += self.turned_lift * shared_turn(turn_deg, photo.turn_deg)
+            lift = max(lift, self.unreadable_gain * shared_unreadability(face.quality, photo.quality))
         tail = centre + self.deviation * normal_quantile(rate / max(match.photo_count, 1))
         return math.tanh(lift + tail)
 
@@ -110,6 +112,12 @@ class Calibration:
 def shared_unreadability(quality: float, other_quality: float) -> float:
     """Poor faces resemble one another, but a poor face is no more like a good one than any stranger is."""
     return max(math.sqrt(max(1 - max(quality, other_quality), 0)) - USUAL_UNREADABILITY, 0)
+
+
+def shared_turn(turn_deg: float, other_turn_deg: float) -> float:
+    """From 0 to 1. Turned faces resemble one another too, since both hide much of what tells people apart."""
+    frontal_deg, turned_deg, _ = CALIBRATED_TURNS_DEG
+    return min(max((min(turn_deg, other_turn_deg) - frontal_deg) / (turned_deg - frontal_deg), 0), 1)
 
 
 def fisher_z(similarity: float) -> float:

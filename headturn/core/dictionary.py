@@ -29,6 +29,7 @@ class Candidate(NamedTuple):
     residual: float  # the classifier's; it ranks people, but its scale moves with the gallery
     similarity: float  # the cosine, taking each part from its nearest atom
     quality: float = 1.0  # that photo's
+    turn_deg: float = 0.0  # likewise
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +82,11 @@ class Dictionary:
         cosines = np.einsum("iapf,pf->iap", by_part, probe.reshape(descriptor.parts, -1))
         similarities = cosines.max(axis=1).sum(axis=1)
         order = np.lexsort((-similarities, residuals))
-        figures = np.column_stack([residuals, similarities, shortlisted["quality"]])[order].tolist()
+        figures = np.array([residuals, similarities, shortlisted["quality"], shortlisted["turn_deg"]]).T
         photos = (self.photos[row] for row in rows[order])
         candidates = [
-            Candidate(p.person_id, p.name, p.id, *own) for p, own in zip(photos, figures, strict=True)
+            Candidate(p.person_id, p.name, p.id, *own)
+            for p, own in zip(photos, figures[order].tolist(), strict=True)
         ]
         others = scores[self._owners != self._owners[rows[order[0]]]]
         cohort = float(others.sum()) / max(len(others), 1)

@@ -12,7 +12,7 @@ from headturn.models.store import BLAZEFACE, LANDMARKS, SFACE, YUNET, ModelUnava
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.settings import DescriptorName
 
-TEMPLATE_VERSION = 2  # raise it with any change to how a crop becomes a template
+TEMPLATE_VERSION = 3  # raise it with any change to how a crop becomes a template
 
 
 def load_finder(progress: Progress | None = None, descriptor: Descriptor | None = None) -> FaceFinder:

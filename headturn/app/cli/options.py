@@ -39,7 +39,7 @@ ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that 
 SourcesArgument = Annotated[
     list[str],
     typer.Argument(
-        metavar="SOURCE...",
+        metavar="SOURCE",
         help="A camera's number, kinect, a video, a URL, or a folder of images or of Biwi.",
     ),
 ]

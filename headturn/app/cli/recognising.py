@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 
 def identify(
-    paths: Annotated[list[Path], typer.Argument(metavar="PHOTO_OR_FOLDER...")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PHOTO_OR_FOLDER")],
     json: JsonOption = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,

@@ -15,8 +15,9 @@ from headturn.core.rotation import Pose
 from headturn.core.warp import Square, transform_points
 
 # One record for each enrolled photo, of the descriptor's `template_type`. Every kind has the photo's
-# `quality`, and `coarse`, (grid, features): its atoms at the turns of the grid, to shortlist people on.
+# facts, and `coarse`, (grid, features): its atoms at the turns of the grid, to shortlist people on.
 Templates: TypeAlias = NDArray[np.void]
+PHOTO_FACTS = [("quality", "<f4"), ("turn_deg", "<f4")]
 
 
 class Descriptor(ABC):
@@ -47,6 +48,9 @@ class Descriptor(ABC):
     @abstractmethod
     def alignment(self, landmarks: Floats, turn: Turn) -> Floats:
         """The (2, 3) similarity that aligns a face in the square that is described."""
+
+    def _record(self, face: Face, *fields: object) -> Templates:
+        return np.array([(*fields, face.quality, face.pose.turn_deg)], self.template_type)
 
     def cell_of(self, face: Face) -> Cell:
         """Whose block to match. It follows how the face looks, which off the centre is not its pose."""

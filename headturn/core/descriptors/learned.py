@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from headturn.core.arrays import Floats, Image, unit
-from headturn.core.descriptors.base import Descriptor, Templates
+from headturn.core.descriptors.base import PHOTO_FACTS, Descriptor, Templates
 from headturn.core.face import Face, five_points
 from headturn.core.head import build_head
 from headturn.core.lattice import STEP_DEG, Cell, Grid, Turn
@@ -36,7 +36,7 @@ class Learned(Descriptor):
     ridge_per_atom = 2.0  # a small lambda lets other people's atoms explain away an embedding
     grid = Grid(range(-90, 91, 30), range(-40, 41, 40))
     template_type = np.dtype(
-        [("coarse", "<f4", (len(grid), FEATURES)), ("rolls", "<f4", (3, FEATURES)), ("quality", "<f4")]
+        [("coarse", "<f4", (len(grid), FEATURES)), ("rolls", "<f4", (3, FEATURES)), *PHOTO_FACTS]
     )
 
     def __init__(self, embed: Embed, means: Mapping[str, Floats]) -> None:
@@ -62,7 +62,7 @@ class Learned(Descriptor):
         level = self.embed(rgb, face) if face.embedding is None else face.embedding
         rolls = np.outer((-1, 0, 1), unit(self._embed(warp(rgb, rolled, self.size))) - unit(level)) / 2
         coarse = unit(self.probe(rgb, face, careful=True) + VIEW_WEIGHT * views)
-        return np.array([(coarse, rolls, face.quality)], self.template_type)
+        return self._record(face, coarse, rolls)
 
     def view_embeddings(self, rgb: Image, face: Face) -> Floats:
         """(grid, features). A view stands for its opposite too, which SFace sees as nearly the same."""

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from headturn.core.arrays import Floats, Image, unit
-from headturn.core.descriptors.base import Descriptor, Templates
+from headturn.core.descriptors.base import PHOTO_FACTS, Descriptor, Templates
 from headturn.core.face import Face
 from headturn.core.fitted import fitted
 from headturn.core.head import Head, build_head
@@ -47,7 +47,7 @@ class Rendered(Descriptor):
                 ("texture_xy", "<f4", (vertices, 2)),
                 ("texture", "u1", (TEXTURE_SIZE, TEXTURE_SIZE, 1)),
                 ("coarse", "i1", (len(self.grid), self.features)),
-                ("quality", "<f4"),
+                *PHOTO_FACTS,
             ]
         )
         self._atoms: OrderedDict[tuple[int, Turn], Floats] = OrderedDict()
@@ -80,9 +80,7 @@ class Rendered(Descriptor):
         coarse = self.normalised(self.describe(views, turns) + self.describe(mirrored, turns))
         key = int.from_bytes(hashlib.blake2b(head.texture.tobytes(), digest_size=8).digest())
         levels = np.round(coarse * self.coarse_scale).clip(-127, 127)
-        return np.array(
-            [(key, head.vertices, head.texture_xy, head.texture, levels, face.quality)], self.template_type
-        )
+        return self._record(face, key, head.vertices, head.texture_xy, head.texture, levels)
 
     def block(self, templates: Templates, cell: Cell) -> Floats:
         atoms = np.array([self._atoms_at(template, cell.turns()) for template in templates])
