@@ -29,6 +29,7 @@ Embed = Callable[[Image, Face, bool], Floats]
 
 SMALLEST_FACE_PX = 14
 MOST_FACES = 1000
+CROWD = 30  # among so many faces, a doubtful one is more often half hidden than a thing
 SURE_DETECTION = 0.7  # a weaker one gets the detector's cheap second look before the landmarks
 LEAST_DETECTION = 0.4
 RETRIED_FROM_PX = 40  # another start seldom helps a smaller face, and a crowd has hundreds
@@ -101,10 +102,10 @@ class FaceFinder:
         return best
 
     def _likely(self, rgb: Image, faces: list[Face]) -> list[Face]:
-        finished = ordered_map(partial(self._finish, rgb), faces)
-        return _distinct(
-            (face for face in finished if face.confidence >= LIKELY_FACE), lambda face: face.quality
-        )
+        finished = list(ordered_map(partial(self._finish, rgb), faces))
+        is_crowd = sum(face.confidence >= LIKELY_FACE for face in finished) >= CROWD
+        least = POSSIBLE_FACE if is_crowd else LIKELY_FACE
+        return _distinct((face for face in finished if face.confidence >= least), lambda face: face.quality)
 
     def _last_chance(self, rgb: Image, tiles: list[Tile]) -> list[Face]:
         """The networks miss other faces in the mirror image, and in a brighter one."""
