@@ -6,10 +6,12 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Halfway = TypeVar("Halfway")
 Result = TypeVar("Result")
 
 
@@ -51,7 +53,9 @@ class _Workers:
         self._undo.enter_context(threadpool_limits(1, "blas"))
         self._undo.callback(cv2.setNumThreads, cv2.getNumThreads())
         cv2.setNumThreads(1)
-        self._pool = ThreadPoolExecutor(core_count(), thread_name_prefix="headturn-worker")
+        self._pool = ThreadPoolExecutor(
+            core_count(), "headturn-worker", setattr, (_this_thread, "is_worker", True)
+        )
         self._undo.callback(self._pool.shutdown, wait=False)
 
 
@@ -60,50 +64,87 @@ _this_thread = threading.local()
 
 
 def ordered_map(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None, depth: int = 0
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Generator[Result, None, None]:
-    """Like `map`, on the shared pool. Only a few items are in flight, so memory stays flat on long inputs.
-
-    Work that is on the pool already stays on its thread: waiting there for the pool could wait for ever.
-    """
-    is_single = isinstance(items, Sized) and len(items) < 2
-    if is_single or (threads or core_count()) == 1 or getattr(_this_thread, "is_worker", False):
+    """Like `map`, on the shared pool. Only a few items are in flight, so memory stays flat on long inputs."""
+    if (isinstance(items, Sized) and len(items) < 2) or (threads or core_count()) == 1:
         yield from map(work, items)
         return
-
-    def run(item: Item) -> Result:
-        _this_thread.is_worker = True
-        return work(item)
-
-    most_pending = threads - 1 if threads else max(2 * core_count(), depth)
-    pending: deque[Future[Result]] = deque()
     with shared_workers() as pool:
-        try:
-            for item in items:
-                pending.append(pool.submit(run, item))
-                while pending and (len(pending) > most_pending or pending[0].done()):
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            wait([future for future in pending if not future.cancel()])
+        if _is_on_the_pool():
+            yield from _with_idle_help(pool, work, list(items))
+        else:
+            futures = (pool.submit(work, item) for item in items)
+            yield from _in_order(futures, threads - 1 if threads else 2 * core_count())
 
 
-def read_ahead(items: Iterable[Item], depth: int) -> Generator[Item, None, None]:
-    """The same items, produced on a thread of their own, since a source may block for as long as it likes."""
-    iterator = iter(items)
+def relay(
+    in_turn: Callable[[Item], Halfway], then: Callable[[Halfway], Result], items: Iterable[Item], depth: int
+) -> Generator[Result, None, None]:
+    """`ordered_map` in two steps, of which the first takes the items one at a time and in order.
 
-    def take() -> list[Item]:
-        return list(islice(iterator, 1))
+    An item stays on one thread. A thread for each step would outnumber the cores, and they would then idle
+    while whichever holds the GIL waits for its turn.
+    """
+    if core_count() == 1 or _is_on_the_pool():
+        yield from (then(in_turn(item)) for item in items)
+        return
 
-    pool = ThreadPoolExecutor(1, thread_name_prefix="headturn-reader")
+    def run(item: Item, result: Future[Result], baton: Future[None]) -> None:
+        if result.set_running_or_notify_cancel():
+            try:
+                halfway = in_turn(item)
+                baton.set_result(None)
+                result.set_result(then(halfway))
+            except BaseException as error:
+                result.set_exception(error)
+
+    def started(pool: ThreadPoolExecutor) -> Iterator[Future[Result]]:
+        baton: Future[None] = Future()
+        baton.set_result(None)
+        for item in items:
+            result: Future[Result] = Future()
+            before, baton = baton, Future()
+            before.add_done_callback(partial(_submit, pool, partial(run, item, result, baton)))
+            yield result
+
+    with shared_workers() as pool:
+        yield from _in_order(started(pool), depth)
+
+
+def _submit(pool: ThreadPoolExecutor, task: Callable[[], None], _: object) -> None:
+    pool.submit(task)
+
+
+def _in_order(futures: Iterator[Future[Result]], most_pending: int) -> Generator[Result, None, None]:
+    pending: deque[Future[Result]] = deque()
     try:
-        pending = deque(pool.submit(take) for _ in range(depth))
-        while taken := pending.popleft().result():
-            pending.append(pool.submit(take))
-            yield taken[0]
+        for future in futures:
+            pending.append(future)
+            while pending and (len(pending) > most_pending or pending[0].done()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        _abandon(pending)
+
+
+def _with_idle_help(pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    """A worker does whatever no other has begun, since waiting for the pool could be waiting for itself."""
+    futures = [pool.submit(work, item) for item in items]
+    try:
+        own = {future: work(item) for future, item in zip(futures, items, strict=True) if future.cancel()}
+        return [own[future] if future in own else future.result() for future in futures]
+    finally:
+        _abandon(futures)
+
+
+def _abandon(futures: Iterable[Future[Result]]) -> None:
+    wait([future for future in futures if not future.cancel()])
+
+
+def _is_on_the_pool() -> bool:
+    return hasattr(_this_thread, "is_worker")
 
 
 def batches(items: Iterable[Item], size: int) -> Generator[list[Item], None, None]:

@@ -39,11 +39,14 @@ def quantise(model: Any) -> None:
             rounded = _set_weights(layer, weights * step.reshape(1, -1, 1, 1), LARGEST_WEIGHT)
             _add_to_output(layer, rounded[:, :, 0, 0] @ (low / step))
 
-    flatten = _source_of(dense)
-    step = np.abs(_range_after_norm(_source_of(flatten))).max(axis=0) / 127
-    _feed_integers(flatten, -128 * step, step, first_level=-128)
-    weights = _constant(dense, 1)
-    _set_weights(dense, weights * step.repeat(weights.shape[1] // len(step)), LARGEST_WEIGHT)
+    # As a convolution over the whole map, it takes a fifth of the time without VNNI.
+    features = _source_of(_source_of(dense))
+    step = np.abs(_range_after_norm(features)).max(axis=0) / 127
+    weights = _constant(dense, 1).reshape(-1, *list(features.output(0).shape)[1:])
+    whole = ops.convolution(features, weights, [1, 1], [0, 0], [0, 0], [1, 1])
+    _feed_integers(whole, -128 * step, step, first_level=-128)
+    _set_weights(whole, weights * step.reshape(1, -1, 1, 1), LARGEST_WEIGHT)
+    dense.output(0).replace(ops.reshape(whole, [1, -1], special_zero=False).output(0))
     model.validate_nodes_and_infer_types()
 
 

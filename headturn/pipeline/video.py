@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
-from headturn.parallel import core_count, ordered_map, read_ahead
+from headturn.parallel import core_count, ordered_map, relay
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.matching import Matcher
 from headturn.pipeline.results import FaceResult, FrameResult
@@ -46,13 +46,7 @@ class VideoRun:
         if (first := next(frames, None)) is None:
             return
         depth = min(max(QUEUE_BYTES // first.rgb.nbytes, SHORTEST_QUEUE), LONGEST_QUEUE)
-        with (
-            closing(read_ahead(chain([first], frames), depth)) as decoded,
-            closing(
-                read_ahead((self._follow(frame, math.inf) for frame in decoded), SHORTEST_QUEUE)
-            ) as followed,
-            closing(ordered_map(self._describe, followed, depth=depth)) as described,
-        ):
+        with closing(relay(self._follow, self._describe, chain([first], frames), depth)) as described:
             yield from map(self._finish, described)
 
     def live(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:
@@ -66,7 +60,7 @@ class VideoRun:
                 face_s += COST_SMOOTHING * (spent_s - face_s)
             yield self._finish(work)
 
-    def _follow(self, frame: Frame, affordable_faces: float) -> _Work:
+    def _follow(self, frame: Frame, affordable_faces: float = math.inf) -> _Work:
         dictionary = self._index.poll()
         if dictionary is not self._skipped_against:
             self._skipped_against, self._skipper = dictionary, Skipper()
