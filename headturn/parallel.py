@@ -129,7 +129,9 @@ def _in_order(futures: Iterator[Future[Result]], most_pending: int) -> Generator
         _abandon(pending)
 
 
-def _with_idle_help(pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+def _with_idle_help(
+    pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: list[Item]
+) -> list[Result]:
     """A worker does whatever no other has begun, since waiting for the pool could be waiting for itself."""
     futures = [pool.submit(work, item) for item in items]
     try:

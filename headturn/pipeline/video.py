@@ -12,6 +12,7 @@ from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.matching import Matcher
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.template_index import TemplateIndex
+from headturn.pipeline.tracks.effort import FAST_EFFORT, USUAL_EFFORT
 from headturn.pipeline.tracks.following import Follower
 from headturn.pipeline.tracks.judging import DescribedFrame, Description, Judge
 from headturn.pipeline.tracks.skipping import Skipper
@@ -65,9 +66,10 @@ class VideoRun:
         if dictionary is not self._skipped_against:
             self._skipped_against, self._skipper = dictionary, Skipper()
         if self._follower is None or self._follower.shape != frame.rgb.shape:
-            self._follower = Follower(self._finder, frame.rgb, self._tracklet_ids, fast=self._fast)
+            effort = FAST_EFFORT if self._fast else USUAL_EFFORT
+            self._follower = Follower(self._finder, frame.rgb, self._tracklet_ids, effort)
         may_skip = self._fast or self._face_count > affordable_faces
-        tracklets, is_cut, seconds = self._follower.step(frame.rgb, frame.time_s, may_rest=may_skip)
+        tracklets, is_cut, seconds = self._follower.step(frame.rgb, frame.time_s, is_pressed=may_skip)
         self._face_count = len(tracklets)
         due = self._skipper.due(tracklets, frame.time_s, may_skip=may_skip)
         return _Work(

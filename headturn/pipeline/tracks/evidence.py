@@ -62,10 +62,10 @@ class Evidence:
             alone.named and matcher.decide(match, face, ONE_FRAME_CAUTION).named
         ):
             return alone, probe
-        if len(pool) >= POOLED_FRAMES and not self._holding:
+        if len(pool) >= POOLED_FRAMES and not self._holding and (plausible := self._plausible(match, face)):
             pooled = matcher.ranked(matcher.match(self._dictionary, pool.probe, face), pool.probe[None])
             decision = matcher.decide(pooled, pool.face, POOLED_CAUTION)
-            if decision.named and self._is_plausible(decision.named, match, face):
+            if decision.named and decision.named.person_id in plausible:
                 return decision, pool.probe
         return replace(alone, reason=Reason.PENDING) if alone.named else alone, probe
 
@@ -83,16 +83,18 @@ class Evidence:
         if self._matcher.decide(match, face).named:
             return False  # someone else fits better
         resemblance = max(float(look.probe @ probe) for look in self._looks.values())
-        support = (resemblance >= same_look) + self._is_plausible(self._person, match, face) + self._holding
+        is_plausible = self._person.person_id in self._plausible(match, face)
+        support = (resemblance >= same_look) + is_plausible + self._holding
         if support >= 2:
             self._supported_s = track.seen_s
             return True
         is_doubtful = face.quality < READABLE_QUALITY or resemblance >= FAINT_LOOK_SHARE * same_look
         return self._holding and is_doubtful and track.seen_s - self._supported_s < UNSUPPORTED_FOR_S
 
-    def _is_plausible(self, person: Candidate, match: Match, face: Face) -> bool:
-        own = next((c.similarity for c in match.candidates if c.person_id == person.person_id), -1.0)
-        return own >= self._matcher.calibration.threshold(replace(match, photo_count=1), face, PLAUSIBLE_RATE)
+    def _plausible(self, match: Match, face: Face) -> set[int]:
+        """The ids of those whom this frame at least might show."""
+        least = self._matcher.calibration.threshold(replace(match, photo_count=1), face, PLAUSIBLE_RATE)
+        return {candidate.person_id for candidate in match.candidates if candidate.similarity >= least}
 
     def _is_ours(self, candidate: Candidate | None) -> bool:
         return bool(candidate and self._person and candidate.person_id == self._person.person_id)

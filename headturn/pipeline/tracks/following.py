@@ -9,7 +9,8 @@ from headturn.core.arrays import Image
 from headturn.parallel import ordered_map
 from headturn.pipeline.faces.finder import RETRIED_FROM_PX, FaceFinder, overlaps_any
 from headturn.pipeline.faces.quality import LIKELY_FACE, is_plain
-from headturn.pipeline.tracks.scheduler import FAST_EFFORT, USUAL_EFFORT, DetectionScheduler
+from headturn.pipeline.tracks.effort import FAST_EFFORT, Effort
+from headturn.pipeline.tracks.scheduler import DetectionScheduler
 from headturn.pipeline.tracks.tracklets import LONGEST_CARRY_S, Tracklet
 
 MERGED_OVERLAP = 0.7  # faces that pass one another share less; more is two tracklets on one face
@@ -21,24 +22,24 @@ WAY_UP_DOUBT_S, WAY_UP_PERIOD_S = 5.0, 0.3
 class Follower:
     """For frames of one size."""
 
-    def __init__(self, finder: FaceFinder, rgb: Image, ids: "count[int]", *, fast: bool) -> None:
+    def __init__(self, finder: FaceFinder, rgb: Image, ids: "count[int]", effort: Effort) -> None:
         self.shape = rgb.shape
-        self._finder, self._ids = finder, ids
-        self._scheduler = DetectionScheduler(finder.tiles(rgb), FAST_EFFORT if fast else USUAL_EFFORT)
+        self._finder, self._ids, self._effort = finder, ids, effort
+        self._scheduler = DetectionScheduler(finder.tiles(rgb, max(rgb.shape) / effort.shrink), effort)
         self._tracklets: list[Tracklet] = []
         self._quarter_turns, self._other_ways = 0, cycle((1, 3, 2))
         self._doubted_from_s = -math.inf
 
     def step(
-        self, rgb: Image, time_s: float, *, may_rest: bool
+        self, rgb: Image, time_s: float, *, is_pressed: bool
     ) -> tuple[list[Tracklet], bool, dict[str, float]]:
         """The next frame's faces, whether it begins another shot, and the seconds that each stage took.
 
-        With `may_rest`, a face whose picture has hardly changed keeps its landmarks.
+        is_pressed: there are more faces than time, so they rest as they would with `--fast`.
         """
         started_s = time.perf_counter()
         is_cut = self._scheduler.advance(rgb, time_s)
-        self._follow(rgb, time_s, may_rest=may_rest, is_cut=is_cut)
+        self._follow(rgb, time_s, effort=FAST_EFFORT if is_pressed else self._effort, is_cut=is_cut)
         followed_s = time.perf_counter()
         self._search(rgb, time_s)
         if self._turn_over(rgb, time_s):
@@ -48,9 +49,9 @@ class Follower:
         seconds = {"detect": time.perf_counter() - followed_s, "track": followed_s - started_s}
         return self._tracklets, is_cut, seconds
 
-    def _follow(self, rgb: Image, time_s: float, *, may_rest: bool, is_cut: bool) -> None:
+    def _follow(self, rgb: Image, time_s: float, *, effort: Effort, is_cut: bool) -> None:
         def follow(before: Tracklet) -> Tracklet | None:
-            after = (may_rest and before.at_rest(rgb, time_s)) or before.followed(self._finder, rgb, time_s)
+            after = before.at_rest(rgb, time_s, effort) or before.followed(self._finder, rgb, time_s)
             return None if is_cut and not (after and after.steady and not after.carried) else after
 
         followed = list(filter(None, ordered_map(follow, self._tracklets)))
@@ -79,6 +80,8 @@ class Follower:
                 found = Tracklet.found(there.id if there else next(self._ids), rgb, face, time_s)
                 if there:
                     found = replace(found, measured_s=max(found.measured_s, there.measured_s))
+                elif face.confidence >= LIKELY_FACE:
+                    self._scheduler.expect_more()
                 self._tracklets = [*(t for t in self._tracklets if t is not there), found]
 
     def _turn_over(self, rgb: Image, time_s: float) -> bool:

@@ -9,25 +9,15 @@ import numpy as np
 from headturn.core.arrays import Image
 from headturn.core.warp import Square
 from headturn.pipeline.faces.tiles import Tile
+from headturn.pipeline.tracks.effort import Effort
 
 SAMPLE_STEP_PX = 8  # a face of 20 pixels covers six samples
 CHANGED_LEVELS = 16  # above a webcam's noise
 LEAST_CHANGED_SAMPLES, LEAST_CHANGED_SHARE = 3, 0.003
 # From one frame to the next. Television's cuts correlate below 0.4, and a handheld camera's jolts above 0.55.
 CUT_LEVELS, CUT_CORRELATION = 12, 0.5
-
-
-@dataclass(frozen=True)
-class SearchEffort:
-    shortest_period_s: float  # between two searches of one tile
-    tiles_a_second: float  # a tile takes about a millisecond
-    longest_period_s: (
-        float  # whatever that costs; a tile in which nothing changes waits STILL_PERIODS of them
-    )
-
-
-USUAL_EFFORT, FAST_EFFORT = SearchEffort(0.16, 52, 1.0), SearchEffort(0.3, 12, 2.5)
-STILL_PERIODS = 4
+STILL_PERIODS = 4  # a tile in which nothing changes waits this many of the longest periods
+BUSY_FOR_S = 2.0  # people come in groups
 
 
 @dataclass(eq=False)
@@ -42,12 +32,12 @@ class _Watched:
 class DetectionScheduler:
     """It goes by the frames and their times alone, so every run searches the same tiles."""
 
-    def __init__(self, tiles: Sequence[Tile], effort: SearchEffort) -> None:
+    def __init__(self, tiles: Sequence[Tile], effort: Effort) -> None:
         self._watched = [_Watched(tile, _samples_in(tile.region)) for tile in tiles]
         self._effort = effort
-        self._rate = max(effort.tiles_a_second, len(tiles) / effort.longest_period_s)
         self._samples: Image | None = None
         self._time_s = self._credit = 0.0
+        self._busy_until_s = -np.inf
 
     def advance(self, rgb: Image, time_s: float) -> bool:
         """Take in the next frame. True if it begins another shot."""
@@ -55,11 +45,15 @@ class DetectionScheduler:
         green = cv2.extractChannel(cv2.resize(rgb, size_wh, interpolation=cv2.INTER_NEAREST), 1)
         before, self._samples = self._samples, np.asarray(green, np.uint8)
         is_cut = before is None or time_s < self._time_s or _is_another_shot(before, self._samples)
-        self._credit = min(self._credit, 1) + self._rate * max(time_s - self._time_s, 0)
+        self._credit = min(self._credit, 1) + self._tiles_a_second() * max(time_s - self._time_s, 0)
         self._time_s = time_s
         if is_cut:
             self.search_everywhere()
         return is_cut
+
+    def expect_more(self) -> None:
+        """A search has just found someone new."""
+        self._busy_until_s = self._time_s + BUSY_FOR_S
 
     def search_everywhere(self) -> None:
         self._credit = len(self._watched)
@@ -91,6 +85,11 @@ class DetectionScheduler:
                 self._credit -= 1
                 tiles.append(watched.tile)
         return tiles
+
+    def _tiles_a_second(self) -> float:
+        effort, is_busy = self._effort, self._time_s < self._busy_until_s
+        wanted = effort.busy_tiles_a_second if is_busy else effort.quiet_tiles_a_second
+        return max(wanted, len(self._watched) / effort.longest_period_s)
 
     def _has_changed(self, watched: _Watched, followed: Sequence[Square]) -> bool:
         assert self._samples is not None

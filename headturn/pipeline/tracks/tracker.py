@@ -39,6 +39,7 @@ class TrackRules:
     confirming_frames: int = 3  # ...and a likely one after this many frames on end
     doubtful_for_s: float = 1.5  # a hand or a glance upward seldom lasts longer
     hidden_for_s: float = 2.0  # nor does someone passing in front
+    blink_s: float = 0.3  # after a longer gap, where a face is says little about whose it is
     reach: float = 1.0  # in face heights from where a track should be...
     reach_a_second: float = 2.0  # ...growing while it is hidden
     noise: float = 0.1  # the deviation of unrelated probes' likeness
@@ -130,7 +131,7 @@ class Tracker:
             track, seen, likeness, time_s
         ):
             return _FORBIDDEN
-        if not self._looks_alike(track, seen, likeness):
+        if not self._looks_alike(track, seen, likeness, time_s):
             return _FORBIDDEN
         if track.is_followed_to(seen):
             return 1 - likeness
@@ -146,11 +147,12 @@ class Tracker:
         is_recent = track.id > 0 and time_s - track.likely_s < trust * rules.doubtful_for_s
         return is_recent and track.is_followed_to(seen) and likeness >= rules.doubtful_share * rules.same_look
 
-    def _looks_alike(self, track: Track, seen: Observation, likeness: float) -> bool:
+    def _looks_alike(self, track: Track, seen: Observation, likeness: float, time_s: float) -> bool:
         rules = self._rules
         readable = min(min(seen.face.quality, track.pool.quality) / rules.readable_quality, 1)
         if not track.is_followed_to(seen):
-            return likeness >= (1 + readable) / 2 * rules.refound_share * rules.same_look
+            needed = 1 if self._was_away(track, time_s) else (1 + readable) / 2
+            return likeness >= needed * rules.refound_share * rules.same_look
         # The newest probe knows the pose best, but only the pool notices a slow slide to another face.
         best = max(likeness, float(track.latest.probe @ seen.probe))
         share = rules.steady_share if seen.steady else rules.followed_share
@@ -159,10 +161,15 @@ class Tracker:
             and likeness >= readable * rules.steady_share * rules.same_look - rules.noise
         )
 
+    def _was_away(self, track: Track, time_s: float) -> bool:
+        return track.state is TrackState.HIDDEN and time_s - track.seen_s > self._rules.blink_s
+
     def _update(self, track: Track, seen: Observation, time_s: float) -> None:
         rules, face = self._rules, seen.face
         is_alike = float(track.latest.probe @ seen.probe) >= rules.same_look
         track.unbroken = (track.is_followed_to(seen) and seen.steady) or is_alike
+        if self._was_away(track, time_s) and float(track.pool.probe @ seen.probe) < rules.same_look:
+            track.pool = Pool(rules.pooled_spread_deg)  # it may be someone else, who must earn their own name
         track.latest, track.seen_s = seen, time_s
         track.motion.correct(face, time_s)
         if face.confidence >= LIKELY_FACE:

@@ -12,13 +12,14 @@ from headturn.core.rotation import Pose, mean_pose
 from headturn.core.warp import Square, inverse, warp
 from headturn.pipeline.faces.finder import FaceFinder, may_be_face
 from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE
+from headturn.pipeline.tracks.effort import Effort
 
 PATCH_PX, PATCH_SLACK_PX = 24, 6
 PATCH_SHARE = 0.65  # of the face's region: the face without its background
 # Correlations between patches. One face in two frames on end nearly always reaches the first.
-STEADY_CORRELATION, REST_CORRELATION = 0.9, 0.92
+STEADY_CORRELATION = 0.9
 CARRIED_CORRELATION, RECOGNISABLE_CORRELATION = 0.8, 0.3
-LONGEST_REST_S, LONGEST_CARRY_S = 0.2, 1.5
+LONGEST_CARRY_S = 1.5
 MOST_UNCHECKED = 5
 # A reading that differs by less than this is partly jitter, and is blended with the last; one that differs
 # by more is a real turn, and is taken whole.
@@ -44,12 +45,12 @@ class Tracklet:
         patch = _patch_at(rgb, face.region)
         return cls(tracklet_id, face, patch, time_s if face.confidence >= LIKELY_FACE else -math.inf, patch)
 
-    def at_rest(self, rgb: Image, time_s: float) -> "Tracklet | None":
+    def at_rest(self, rgb: Image, time_s: float, effort: Effort) -> "Tracklet | None":
         """Itself in the next frame, if its picture has only shifted since it was measured."""
-        if time_s - self.measured_s > LONGEST_REST_S or self.carried:
+        if time_s - self.measured_s > effort.longest_rest_s or self.carried:
             return None
         moved, correlation = self._shifted(rgb, self.measured_patch)
-        return moved if correlation > REST_CORRELATION else None
+        return moved if correlation > effort.rest_correlation else None
 
     def followed(self, finder: FaceFinder, rgb: Image, time_s: float) -> "Tracklet | None":
         """Itself in the next frame, if it is still there."""
