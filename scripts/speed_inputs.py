@@ -14,7 +14,8 @@ from headturn.gallery.records import NewPhoto
 from headturn.gallery.store import Gallery
 from headturn.pipeline.loading import recipe_of
 from headturn.sources.opening import open_source
-from headturn.sources.photo import load_photo, photo_files
+from headturn.sources.photo import load_photo
+from headturn.sources.photo_folders import photo_files
 
 BIWI_NAME = "Biwi 19"
 

@@ -8,7 +8,8 @@ from headturn.core.arrays import Image
 from headturn.core.face import Face
 from headturn.parallel import ordered_map
 from headturn.pipeline.enrolment.portraits import pick_face
-from headturn.sources.photo import load_photo, photo_files
+from headturn.sources.photo import load_photo
+from headturn.sources.photo_folders import photo_files
 
 DEMO_PEOPLE = {f"s{number}" for number in (5, 6, 10, 11, 12, 16, 18, 22, 26, 27, 34, 35, 40)}
 

@@ -125,9 +125,9 @@ def _samples() -> tuple[Indices, Floats]:
     triangles = fitted("head")["triangles"]
     triangles = triangles[(triangles < LANDMARK_COUNT).all(axis=1)]
     corners = np.dstack([generic_face()[triangles, :2], np.ones(triangles.shape)])
-    weights = np.column_stack([xy, np.ones(len(xy))]) @ np.linalg.pinv(corners)
-    around = weights.min(axis=2).argmax(axis=0)
-    return triangles[around], weights[around, np.arange(len(xy))]
+    weights = np.linalg.inv(corners).swapaxes(1, 2) @ np.vstack([xy.T, np.ones(len(xy))])
+    around = weights.min(axis=1).argmax(axis=0)
+    return triangles[around], weights[around, :, np.arange(len(xy))]
 
 
 @cache

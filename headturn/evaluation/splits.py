@@ -10,7 +10,7 @@ from headturn.core.rotation import Pose
 from headturn.errors import HeadturnError
 from headturn.evaluation.outcomes import Shot
 from headturn.evaluation.papers.datasets import list_photos
-from headturn.sources.photo import photo_files
+from headturn.sources.photo_folders import photo_files
 
 MODERATE_PAN_DEG, MODERATE_TILT_DEG = 45, 30
 

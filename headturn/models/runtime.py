@@ -115,7 +115,10 @@ def prepare_for_all_threads() -> None:
     for loading in list(_loaded.values()):
         if loading.exception() is None:
             idle, another = loading.result()
-            idle += (another().create_infer_request() for _ in range(core_count() - len(idle)))
+            for _ in range(core_count() - len(idle)):
+                request = another().create_infer_request()
+                request.infer()  # the first run takes several times as long
+                idle.append(request)
 
 
 def _load(name: str, device: str, build: Callable[[], Any]) -> _Instances:

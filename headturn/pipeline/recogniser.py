@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -35,13 +35,13 @@ from headturn.pipeline.matching import Matcher
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.settings import Settings
 from headturn.pipeline.template_index import TemplateIndex
-from headturn.pipeline.video import VideoRun, frame_by_frame
-from headturn.pipeline.visits.events import Event
-from headturn.pipeline.visits.watch import Watch
 from headturn.sources.frame import Frame
 from headturn.sources.opening import open_source
 from headturn.sources.photo import checked_rgb
 from headturn.sources.source import Source, paced
+
+if TYPE_CHECKING:
+    from headturn.pipeline.visits.events import Event
 
 
 class Recogniser:
@@ -169,15 +169,15 @@ class Recogniser:
 
     def identify(self, photo: Photo) -> list[FaceResult]:
         """Every face in a photo, from left to right."""
-        rgb, dictionary = as_rgb(photo), self.refresh()
-        return self.matcher.recognise(dictionary, rgb, self.finder.find(rgb))
+        self.refresh()
+        return self._identify(photo)
 
     def identify_many(
         self, photos: Iterable[Photo]
     ) -> Generator[list[FaceResult] | HeadturnError, None, None]:
         """`identify` on all cores. Each photo gives its faces, or the error that it caused."""
         self.refresh()
-        return ordered_map(error_as_result(self.identify), photos)
+        return ordered_map(error_as_result(self._identify), photos)
 
     def replay(
         self,
@@ -205,6 +205,8 @@ class Recogniser:
         self, frames: Iterable[Frame], *, live: bool, fast: bool = False, tracking: bool = True
     ) -> Generator[FrameResult, None, None]:
         """Recognise consecutive frames from anywhere. `live` takes one at a time, for the least lag."""
+        from headturn.pipeline.video import VideoRun, frame_by_frame  # photos start sooner without it
+
         self.refresh()
         frames = (replace(frame, rgb=checked_rgb(frame.rgb)) for frame in frames)
         if not tracking:
@@ -218,15 +220,17 @@ class Recogniser:
         absence_s: float | None = None,
         history: bool = True,
         ask_turn: bool = False,
-    ) -> Generator[Event, None, None]:
+    ) -> Generator["Event", None, None]:
         """Arrivals and departures at all these sources at once. A `Watch` can also name strangers."""
+        from headturn.pipeline.visits.watch import Watch
+
         yield from Watch(self, sources, absence_s=absence_s, history=history, ask_turn=ask_turn)
 
     def warm_up(self) -> None:
         """Load the gallery and compile what video needs, so that the first frame does not wait for it."""
         prepare_for_all_threads()
         blank = np.zeros((200, 200, 3), np.uint8)
-        self.finder.find(blank)
+        list(self.watch([Frame(0, 0, blank)], live=True))
         face = self.finder.at(blank, Square(100, 100, 150))
         self.matcher.match(self.refresh(), self.descriptor.probe(blank, face), face)
 
@@ -244,6 +248,10 @@ class Recogniser:
         photo = self.gallery.photo(nearest.photo_id) if nearest else None
         best = Portrait(photo.crop, *read_crop(self.finder, photo.crop)) if photo else None
         return explain(self.descriptor, rgb, result.face, best, result.decision.threshold)
+
+    def _identify(self, photo: Photo) -> list[FaceResult]:
+        rgb = as_rgb(photo)
+        return self.matcher.recognise(self._index.poll(), rgb, self.finder.find(rgb))
 
     def _caught_up(self, result: Result) -> Result:
         self.refresh()

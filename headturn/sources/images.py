@@ -11,7 +11,7 @@ import numpy as np
 import PIL.Image
 
 from headturn.core.arrays import Image
-from headturn.errors import HeadturnError
+from headturn.errors import HeadturnError, error_as_result
 from headturn.parallel import ordered_map
 from headturn.sources.frame import Frame
 from headturn.sources.photo import MAX_MEGAPIXELS, load_photo
@@ -30,7 +30,8 @@ class ImageSequence(Source):
         self._files = files
 
     def frames(self, start: int = 0) -> Generator[Frame, None, None]:
-        with closing(ordered_map(self._frame_or_error, range(max(start, 0), len(self._files)))) as results:
+        positions = range(max(start, 0), len(self._files))
+        with closing(ordered_map(error_as_result(self.frame_at), positions)) as results:
             for result in results:
                 if self.closed.is_set():
                     return
@@ -41,12 +42,6 @@ class ImageSequence(Source):
 
     def frame_at(self, position: int) -> Frame:
         return Frame(position, position / NOMINAL_FPS, load_frame(self._files[position]))
-
-    def _frame_or_error(self, position: int) -> Frame | HeadturnError:
-        try:
-            return self.frame_at(position)
-        except HeadturnError as error:
-            return error
 
 
 def load_frame(path: Path) -> Image:

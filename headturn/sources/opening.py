@@ -61,7 +61,7 @@ def _is_camera_index(text: str) -> bool:
 
 
 def _open_file(path: Path) -> Source:
-    from headturn.sources.photo import has_photo_suffix
+    from headturn.sources.photo_folders import has_photo_suffix
 
     if has_photo_suffix(path) and path.suffix.lower() != ".gif":
         from headturn.sources.images import ImageSequence
@@ -75,7 +75,7 @@ def _open_file(path: Path) -> Source:
 def _open_folder(folder: Path) -> Source:
     from headturn.sources.biwi import BiwiSequence
     from headturn.sources.images import ImageSequence
-    from headturn.sources.photo import photo_files
+    from headturn.sources.photo_folders import photo_files
 
     if colour_files(folder):
         return BiwiSequence(folder)

@@ -1,10 +1,6 @@
 """Photos as people have them, read into upright RGB."""
 
-import logging
-import os
-import re
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,22 +11,13 @@ import PIL.ImageOps
 
 from headturn.core.arrays import Image
 from headturn.errors import HeadturnError
-from headturn.sources.other_formats import OTHER_SUFFIXES, other_format
-
-logger = logging.getLogger(__name__)
+from headturn.sources.other_formats import other_format
 
 MAX_MEGAPIXELS = 120  # admits a phone's 108-megapixel mode
 _STRIP_PIXELS = 200_000  # fits in a processor's cache
 
 # Naming the formats keeps Pillow's rarer readers, one of which runs Ghostscript, away from users' files.
-_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "HEIF", "AVIF", "WEBP", "JPEG2000", "TIFF")
-_PHOTO_SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|jp2|png|p[bgnp]m|bmp|gif|hei[cf]|hif|avif|webp|tiff?)", re.I)
-# Hidden folders, and those in which systems and file servers keep deleted files, snapshots and thumbnails.
-_SYSTEM_FOLDER = re.compile(
-    r"\..*|__MACOSX|@eaDir|@Recently-Snapshot|#snapshot|\$RECYCLE\.BIN|[#@]recycle|RECYCLE[RD]"
-    r"|(Network )?Trash( Folder)?|System Volume Information|lost\+found",
-    re.I,
-)
+FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "HEIF", "AVIF", "WEBP", "JPEG2000", "TIFF")
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns from 89 megapixels; MAX_MEGAPIXELS is the limit that holds here.
@@ -43,7 +30,7 @@ def load_photo(path: Path | str | BinaryIO) -> Image:
     try:
         if isinstance(path, Path | str) and (kind := other_format(Path(path))):
             raise HeadturnError(f"{name} is {kind}, which Headturn does not read; export it as a JPEG.")
-        with PIL.Image.open(path, formats=_FORMATS) as photo:
+        with PIL.Image.open(path, formats=FORMATS) as photo:
             if photo.width * photo.height > MAX_MEGAPIXELS * 1e6:
                 raise PIL.Image.DecompressionBombError
             PIL.ImageOps.exif_transpose(photo, in_place=True)
@@ -96,49 +83,3 @@ def _as_array(photo: PIL.Image.Image) -> Image:
     for top in range(0, photo.height, rows):
         rgb[top : top + rows] = np.asarray(photo.crop((0, top, photo.width, min(top + rows, photo.height))))
     return rgb
-
-
-def photo_files(folder: Path | str) -> list[Path]:
-    """The photos in and below a folder, 2.jpg before 10.jpg, without hidden files and other non-images."""
-    if not Path(folder).is_dir():
-        raise HeadturnError(f"{folder} is not a folder; check the path.")
-    return sorted(filter(_is_photo, _files_below(Path(folder))), key=_natural_order)
-
-
-def has_photo_suffix(path: Path) -> bool:
-    return _PHOTO_SUFFIX.fullmatch(path.suffix) is not None or path.suffix.lower() in OTHER_SUFFIXES
-
-
-def _files_below(top: Path) -> Iterator[Path]:
-    """Links are followed last, and each folder is read once, so that a shortcut doubles nobody."""
-    seen, starts = set(top.resolve().parents), [top]
-    for start in starts:
-        for parent, subfolders, names in os.walk(start, onerror=_warn_of_folder):
-            if (real := Path(parent).resolve()) in seen:
-                subfolders.clear()
-                continue
-            seen.add(real)
-            subfolders[:] = sorted(name for name in subfolders if not _SYSTEM_FOLDER.fullmatch(name))
-            starts += filter(Path.is_symlink, (Path(parent, name) for name in subfolders))
-            yield from (Path(parent, name) for name in names if not name.startswith("."))
-
-
-def _warn_of_folder(error: OSError) -> None:
-    logger.warning("%s was left out (%s); check its permissions.", error.filename, error.strerror)
-
-
-def _is_photo(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    if has_photo_suffix(path):
-        return True  # even a broken one, or one of another format, so that the user hears about it
-    try:
-        with PIL.Image.open(path, formats=_FORMATS):
-            return True
-    except (OSError, ValueError, RuntimeError, PIL.Image.DecompressionBombError):
-        return False
-
-
-def _natural_order(path: Path) -> tuple[list[list[int | str]], Path]:
-    parts = [re.split(r"(\d+)", part.casefold()) for part in path.parts]
-    return [[int(run) if run.isdecimal() else run for run in part] for part in parts], path

@@ -11,7 +11,8 @@ import numpy as np
 
 from headturn import HeadturnError, Recogniser
 from headturn.evaluation.wording import percent
-from headturn.sources.photo import load_photo, photo_files
+from headturn.sources.photo import load_photo
+from headturn.sources.photo_folders import photo_files
 from scripts.doc_tables import DOCS, markdown_table, rewrite_table
 from scripts.tuning_set import tuning_people, tuning_things
 

@@ -10,7 +10,8 @@ from headturn.evaluation.wording import percent
 from headturn.parallel import ordered_map
 from headturn.pipeline.recogniser import Recogniser
 from headturn.sources.opening import open_source
-from headturn.sources.photo import load_photo, photo_files
+from headturn.sources.photo import load_photo
+from headturn.sources.photo_folders import photo_files
 from scripts.doc_tables import ACCURACY_PAGE, markdown_table, rewrite_table
 from scripts.peer import Peer
 

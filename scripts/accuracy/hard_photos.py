@@ -12,7 +12,8 @@ from headturn.evaluation.splits import Split
 from headturn.evaluation.wording import percent
 from headturn.parallel import ordered_map
 from headturn.pipeline.enrolment.portraits import pick_face
-from headturn.sources.photo import load_photo, photo_files
+from headturn.sources.photo import load_photo
+from headturn.sources.photo_folders import photo_files
 from scripts.accuracy.lab import PEER
 from scripts.doc_tables import ACCURACY_PAGE, markdown_table, rewrite_table
 from scripts.peer import Peer

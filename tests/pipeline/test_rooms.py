@@ -8,7 +8,8 @@ from headturn import Frame, HeadturnError
 from headturn.core.decision import Reason
 from headturn.models.detectors import YuNet
 from headturn.pipeline.faces.tiles import tiles_of
-from headturn.pipeline.tracks.scheduler import USUAL_EFFORT, DetectionScheduler
+from headturn.pipeline.tracks.effort import USUAL_EFFORT
+from headturn.pipeline.tracks.scheduler import DetectionScheduler
 from headturn.sources.photo import load_photo
 from tests.recordings import scene
 

@@ -11,7 +11,8 @@ import pytest
 
 from headturn.errors import HeadturnError
 from headturn.sources.images import load_frame
-from headturn.sources.photo import load_photo, photo_files
+from headturn.sources.photo import load_photo
+from headturn.sources.photo_folders import photo_files
 from tests.recordings import jpeg, write_video
 from tests.sources.checks import difference
 

@@ -1,5 +1,7 @@
 """The command line. Commands import the pipeline only when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -57,6 +59,7 @@ def open_window_by_default(context: typer.Context) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # sweeping the libraries' objects at the exit takes a tenth of a second
     arguments = sys.argv[1:] if arguments is None else arguments
     with reporting_errors(debug="--debug" in arguments):
         app([argument for argument in arguments if argument != "--debug"], prog_name="headturn")

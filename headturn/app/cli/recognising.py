@@ -46,7 +46,7 @@ def identify(
 ) -> None:
     """Name the faces in photos."""
     settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
-    from headturn.sources.photo import photo_files
+    from headturn.sources.photo_folders import photo_files
 
     # An empty folder stands for itself, and so gets an error of its own.
     photos = [photo for path in paths for photo in (path.is_dir() and photo_files(path)) or [path]]

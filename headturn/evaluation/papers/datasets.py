@@ -14,7 +14,8 @@ from headturn.core.arrays import Image, Indices
 from headturn.errors import HeadturnError
 from headturn.evaluation.papers.pie import read_pie
 from headturn.parallel import ordered_map
-from headturn.sources.photo import load_photo, photo_files
+from headturn.sources.photo import load_photo
+from headturn.sources.photo_folders import photo_files
 
 Size: TypeAlias = tuple[int, int]  # height, width
 

@@ -20,7 +20,14 @@ from headturn.parallel import ordered_map
 from headturn.pipeline.enrolment.folders import FolderReader, NamedPhoto
 from headturn.pipeline.enrolment.likeness import Likeness, Look
 from headturn.pipeline.enrolment.outcomes import Enrolled, SomeoneElse
-from headturn.pipeline.enrolment.portraits import Photo, Pick, Portrait, as_rgb, checked_crop, make_portrait
+from headturn.pipeline.enrolment.portraits import (
+    Photo,
+    Pick,
+    Portrait,
+    as_rgb,
+    checked_portrait,
+    make_portrait,
+)
 from headturn.pipeline.enrolment.review import ReviewedPhoto, review
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.matching import Matcher
@@ -95,7 +102,7 @@ class Enroller:
         return None
 
     def _look_at_crop(self, crop: bytes) -> Look:
-        return self._look(Portrait(crop, *checked_crop(self._finder, crop)))
+        return self._look(checked_portrait(self._finder, crop))
 
     def _look(self, portrait: Portrait, *, careful: bool = True) -> Look:
         return Look(self._descriptor.probe(portrait.rgb, portrait.face, careful=careful), portrait.face)

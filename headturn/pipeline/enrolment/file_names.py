@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from headturn.gallery.names import NOBODY, name_key
-from headturn.sources.photo import has_photo_suffix
+from headturn.sources.photo_folders import has_photo_suffix
 
 _NUMBER = r"[\s_.#-]*\d+"
 _COPY_MARK = re.compile(r"(\s*\(\d{1,3}\)|[\s_-]+copy(\s\d+)?)+$", re.I)

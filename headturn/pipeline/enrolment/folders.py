@@ -19,7 +19,7 @@ from headturn.pipeline.enrolment.file_names import (
     without_number,
 )
 from headturn.pipeline.enrolment.likeness import Likeness, Look
-from headturn.sources.photo import photo_files
+from headturn.sources.photo_folders import photo_files
 
 SAMPLE = 4  # photos that tell one person's folder or series from many people's
 FEWEST_IN_A_CLASS = 3  # two unlike faces in a folder are more likely a misfiled photo

@@ -75,17 +75,17 @@ def _portrait_of(finder: FaceFinder, rgb: Image, faces: list[Face], face: Face) 
         raise HeadturnError(
             "That may not be a person's face, or too little of it shows; use a clear photo from the front."
         )
-    return Portrait(crop, *checked_crop(finder, crop))
+    return checked_portrait(finder, crop)
 
 
-def checked_crop(finder: FaceFinder, crop: bytes) -> tuple[Image, Face]:
+def checked_portrait(finder: FaceFinder, crop: bytes) -> Portrait:
     rgb, face = read_crop(finder, crop)
     if face.quality < LEAST_PHOTO_QUALITY:
         raise HeadturnError(
             "The face is too blurred, dark or hidden to tell from strangers' faces; "
             "use a sharp, well-lit photo that shows it from the front."
         )
-    return rgb, face
+    return Portrait(crop, rgb, face)
 
 
 def pick_face(faces: list[Face], rgb: Image, pick: Pick) -> Face:

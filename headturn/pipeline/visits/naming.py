@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from headturn.errors import HeadturnError
 from headturn.gallery.history.records import Stranger
 from headturn.pipeline.enrolment.outcomes import Enrolled
-from headturn.pipeline.enrolment.portraits import SMALLEST_PORTRAIT_PX, Portrait, checked_crop
+from headturn.pipeline.enrolment.portraits import SMALLEST_PORTRAIT_PX, checked_portrait
 from headturn.pipeline.visits.log import VisitLog
 
 if TYPE_CHECKING:
@@ -20,6 +20,6 @@ def name_stranger(recogniser: "Recogniser", log: VisitLog, stranger: Stranger, n
         raise HeadturnError(f"No picture of {stranger} is left; enrol them from a photo.")
     if view and view.size_px < SMALLEST_PORTRAIT_PX:
         raise HeadturnError(f"{stranger} was too far away to enrol; use a closer photo.")
-    enrolled = recogniser.enrol(name, Portrait(crop, *checked_crop(recogniser.finder, crop)))
+    enrolled = recogniser.enrol(name, checked_portrait(recogniser.finder, crop))
     log.give_name(stranger, enrolled.person)
     return enrolled

@@ -21,7 +21,8 @@ from headturn.pipeline.recogniser import Recogniser
 from headturn.plurals import count_of
 from headturn.sources.biwi_files import colour_files, sequence_folders
 from headturn.sources.opening import open_source
-from headturn.sources.photo import has_photo_suffix, load_photo
+from headturn.sources.photo import load_photo
+from headturn.sources.photo_folders import has_photo_suffix
 
 EXPORT_SUFFIX = ".jsonl"
 
