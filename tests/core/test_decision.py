@@ -7,6 +7,7 @@ from headturn.core.decision import Calibration, Reason
 from headturn.core.dictionary import Candidate, Match
 from headturn.core.face import Face
 from headturn.core.pose import generic_face
+from headturn.core.rotation import Pose
 from headturn.pipeline.settings import FALSE_NAME_RATES
 
 FACE = Face(generic_face() * 150)
@@ -52,6 +53,15 @@ def test_two_poor_faces_need_more_but_one_does_not():
 
     assert threshold(0.4, 0.4) > threshold(1, 1) + 0.1
     assert max(threshold(0.4, 1), threshold(1, 0.4)) <= threshold(1, 1)
+
+
+def test_two_turned_faces_need_more_but_one_does_not():
+    def threshold(yaw, photo_turn_deg):
+        match = Match([Candidate(0, "Ada", 0, 0, 0.5, turn_deg=photo_turn_deg)], 0.5, 100, 0, 99)
+        return Calibration.of("learned").threshold(match, replace(FACE, pose=Pose(yaw, 0)), 0.005)
+
+    assert threshold(60, 45) > threshold(60, 0)
+    assert threshold(0, 45) == threshold(0, 0)
 
 
 def test_an_unfit_photo_names_nobody(calibration):

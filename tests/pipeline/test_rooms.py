@@ -81,6 +81,20 @@ def test_only_what_has_changed_is_searched_again():
     assert all(abs(x - 1012) < side / 2 + 12 and abs(y - 712) < side / 2 + 12 for x, y, side, _ in again)
 
 
+def test_a_restless_room_is_searched_less_until_someone_comes():
+    random, scheduler = np.random.default_rng(0), DetectionScheduler(tiles_of(YuNet, 480, 640), USUAL_EFFORT)
+    room = cv2.resize(random.integers(0, 200, (6, 8, 3), np.uint8), (640, 480))
+
+    def searched_in(second):
+        for number in range(30):
+            scheduler.advance(room + random.integers(0, 40, room.shape, np.uint8), second + number / 30)
+            yield from scheduler.due([])
+
+    _, quiet = (len(list(searched_in(second))) for second in (0, 1))
+    scheduler.expect_more()
+    assert len(list(searched_in(2))) > 2 * quiet > 0
+
+
 def test_a_cut_is_told_from_a_jolt_and_from_a_change_of_light(orl):
     shot, other = (
         cv2.resize(load_photo(orl[5][0])[rows], (640, 480)) for rows in (slice(60), slice(60, None))

@@ -9,7 +9,6 @@ from threadpoolctl import threadpool_info
 
 from headturn import Frame, HeadturnError, Recogniser
 from headturn.core.lattice import Cell
-from headturn.parallel import ordered_map
 from tests.recordings import scene
 
 
@@ -65,13 +64,6 @@ def test_thread_limits_hold_until_the_last_recogniser_closes(tmp_path):
     assert limits() == (1, 1)
     second.close()
     assert cv2.getNumThreads() == 3
-
-
-def test_work_on_the_pool_can_spread_work_of_its_own():
-    def total(count):
-        return sum(ordered_map(abs, range(count)))
-
-    assert list(ordered_map(total, range(20))) == [sum(range(count)) for count in range(20)]
 
 
 def test_enrol_many_saves_only_what_the_caller_takes(tmp_path, orl):

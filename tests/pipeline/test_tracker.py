@@ -39,6 +39,7 @@ def play(story):
 
 ADA, GONE = [Seen()], []
 HAND = [Seen("A???", confidence=0.2, quality=0.05)]
+FAINTLY_ADA = [Seen("A???", tracklet=2, quality=0.01, steady=False)]
 STORIES = {
     "a sure face is shown at once": ([ADA], [1]),
     "a likely face waits": ([[Seen(confidence=0.6)]] * 2, [None]),
@@ -49,7 +50,9 @@ STORIES = {
     "the wall behind it does not": ([ADA] * 5 + [[Seen("?", confidence=0.2, quality=0)]], [None]),
     "nor a doubtful face for long": ([ADA] * 5 + [HAND] * 60, [None]),
     "a hidden face comes back": ([ADA] * 5 + [GONE] * 20 + [[Seen(x=1, tracklet=2, steady=False)]], [1]),
-    "but not after long": ([ADA] * 5 + [GONE] * 70 + [[Seen(tracklet=2, steady=False)]], [2]),
+    "an unreadable face may after a blink": ([ADA] * 5 + [GONE] * 2 + [FAINTLY_ADA], [1]),
+    "but not after a second": ([ADA] * 5 + [GONE] * 30 + [FAINTLY_ADA], [2]),
+    "nor any face after long": ([ADA] * 5 + [GONE] * 70 + [[Seen(tracklet=2, steady=False)]], [2]),
     "nor far away": ([ADA] * 5 + [GONE] + [[Seen(x=6, tracklet=2, steady=False)]], [2]),
     "someone else takes the place": ([ADA] * 5 + [GONE] + [[Seen("B", tracklet=2, steady=False)]], [2]),
     "the landmarks slip to someone else": ([ADA] * 5 + [[Seen("B")]], [2]),
@@ -82,6 +85,13 @@ def test_who_has_which_track_at_the_end(story, last_numbers):
 @pytest.mark.parametrize(("frames_gone", "live"), [(10, {1}), (70, set())])
 def test_a_hidden_track_lives_for_a_while(frames_gone, live):
     assert play([ADA] * 3 + [GONE] * frames_gone)[1].live() == live
+
+
+@pytest.mark.parametrize(("who", "pooled"), [("A", 6), ("AAABBBBB", 1)])
+def test_whoever_comes_back_gets_the_old_evidence_only_if_plainly_the_same(who, pooled):
+    _, tracker = play([ADA] * 5 + [GONE] * 30)
+    (track,) = tracker.step([Seen(who, tracklet=2, steady=False).observation()], 35 / 30)
+    assert (track.id, len(track.pool)) == (1, pooled)
 
 
 def test_good_views_count_for_more_in_the_pool():
