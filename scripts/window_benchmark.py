@@ -3,6 +3,7 @@
 Usage: xvfb-run -s "-screen 0 1280x720x24" python -m scripts.window_benchmark [SCENARIO...]
 
 Each scenario runs the real window in a process of its own, at 1280x720, on a 30 FPS 640x480 source.
+The doorway is 800x600, and is taken from the folder that HEADTURN_DATA names.
 """
 
 import json
@@ -18,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import numpy as np
 from PyQt6.QtCore import QEvent, QObject, Qt, QTimer
 from PyQt6.QtWidgets import QApplication
 
@@ -30,9 +32,11 @@ from headturn.models.demo_photos import orl_photos
 from headturn.pipeline.demo import DemoSource
 from headturn.pipeline.enrolment.folders import named_photos
 from headturn.pipeline.loading import recipe_of
+from headturn.sources.opening import open_source
 from tests.recordings import MjpegCamera, jpeg, write_video
 
 MEASURED_S = 4.0
+DOORWAY_S = 10.0
 PULSE_MS = 4
 CROWD = 10_000
 CAMERA_FPS = 30.3  # the test camera waits between sends, so this gives it about 30
@@ -42,10 +46,12 @@ class Scenario(NamedTuple):
     source: str
     activity: str
     closed_by: str
+    measured_s: float = MEASURED_S
 
 
 SCENARIOS = {
     "camera": Scenario("camera", "watching", "button"),
+    "doorway": Scenario("doorway", "watching", "button", DOORWAY_S),
     "video": Scenario("video", "plotting", "Ctrl-C"),
     "import": Scenario("camera", "importing", "Ctrl-C"),
     "crowd": Scenario("camera", "browsing", "button"),  # scrolling through and searching 10,000 people
@@ -62,6 +68,7 @@ class Probe(QObject):
         self.window: MainWindow | None = None
         self.pulses_s: list[float] = []
         self.painted_s: dict[int, float] = {}  # by frame, so painting one twice counts once
+        self.latencies_s: dict[int, float] = {}  # from a frame's arrival to its painting
         self.timer = QTimer(self)
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self.pulse)
@@ -76,7 +83,7 @@ class Probe(QObject):
         self.pulses_s.append(time.perf_counter())
         if self.scenario.activity == "browsing":
             self.browse(len(self.pulses_s))
-        if self.pulses_s[-1] - self.pulses_s[0] > MEASURED_S:
+        if self.pulses_s[-1] - self.pulses_s[0] > self.scenario.measured_s:
             self.report()
 
     def begin(self, window: MainWindow) -> None:
@@ -102,6 +109,7 @@ class Probe(QObject):
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Paint and (result := self.window.session.viewer.result):
             self.painted_s.setdefault(result.frame.number, time.perf_counter())
+            self.latencies_s.setdefault(result.frame.number, time.perf_counter() - result.frame.arrived_s)
         return False
 
     def report(self) -> None:
@@ -109,7 +117,8 @@ class Probe(QObject):
         painted_s = [at_s for at_s in self.painted_s.values() if at_s > self.pulses_s[0] + 0.5]
         fps = (len(painted_s) - 1) / (painted_s[-1] - painted_s[0]) if len(painted_s) > 1 else None
         stall_s = max(later - earlier for earlier, later in pairwise(self.pulses_s))
-        print(json.dumps({"fps": fps, "stall_ms": 1000 * stall_s}), flush=True)
+        latency_s = np.percentile([*self.latencies_s.values()][-len(painted_s) :] or 0, 99)
+        print(json.dumps({"fps": fps, "stall_ms": 1000 * stall_s, "p99_ms": 1000 * latency_s}), flush=True)
         if self.scenario.closed_by == "button":
             self.window.close()
 
@@ -142,6 +151,9 @@ def prepare(scratch: Path) -> list[bytes]:
 def measure(name: str, scratch: Path, pictures: list[bytes]) -> str:
     scenario = SCENARIOS[name]
     environment = os.environ | {"XDG_CONFIG_HOME": str(scratch / f"settings-{name}")}
+    if scenario.source == "doorway":
+        with open_source(str(Path(os.environ["HEADTURN_DATA"], "doorway/doorway.mp4"))) as doorway:
+            pictures = [jpeg(frame.rgb) for frame in doorway.frames()]
     with MjpegCamera(pictures, fps=CAMERA_FPS) as camera:
         source = str(scratch / "video.mp4") if scenario.source == "video" else camera.url
         command = [sys.executable, "-m", __spec__.name, "--window", name, str(scratch), source]
@@ -156,8 +168,9 @@ def measure(name: str, scratch: Path, pictures: list[bytes]) -> str:
             threads = window.communicate()[0].strip() or "ended with the process"
             close_s = time.perf_counter() - asked_s
     fps = f"{figures['fps']:.1f}" if figures["fps"] else "-"
+    latency = f"{figures['p99_ms']:.0f}" if figures["fps"] and scenario.source != "video" else "-"
     return (
-        f"| {name} | {fps} | {figures['stall_ms']:.0f} | {scenario.closed_by} | {close_s:.2f} "
+        f"| {name} | {fps} | {latency} | {figures['stall_ms']:.0f} | {scenario.closed_by} | {close_s:.2f} "
         f"| {window.returncode} | {threads} |"
     )
 
@@ -165,8 +178,8 @@ def measure(name: str, scratch: Path, pictures: list[bytes]) -> str:
 def main(names: list[str]) -> None:
     with TemporaryDirectory() as scratch:
         pictures = prepare(Path(scratch))
-        print("| Scenario | FPS | Longest stall, ms | Closed by | Close, s | Exit code | Threads left |")
-        print("|---" * 7 + "|")
+        print("| Scenario | FPS | p99, ms | Stall, ms | Closed by | Close, s | Exit code | Threads left |")
+        print("|---" * 8 + "|")
         for name in names or SCENARIOS:
             print(measure(name, Path(scratch), pictures), flush=True)
 

@@ -20,8 +20,8 @@ FACE_COLUMNS = (
     "source", "frame", "time", "track", "name", "best", "score", "x", "y", "width", "height",
     "yaw", "pitch", "roll", "representation_error", "distance_mm", "flat",
 )  # fmt: skip
-# A spreadsheet runs a cell that starts with one of these as a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Where a spreadsheet would start a formula. One that expects semicolons starts a new cell at each.
+_FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[" ]*[=+\-@\t\r])')
 _ROWS_AT_ONCE = 1000
 
 Row = Sequence[object]
@@ -88,4 +88,4 @@ def _encoded(rows: Iterable[Row]) -> bytes:
 
 
 def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    return _FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Effort:
+class VideoEffort:
     shrink: float  # of the picture, for searching; a face gets many tries, unlike one in a photo
     shortest_period_s: float  # between two searches of one tile
     longest_period_s: float  # whatever that costs, if something in the tile has changed
@@ -14,5 +14,5 @@ class Effort:
     longest_rest_s: float  # ...for this long
 
 
-USUAL_EFFORT = Effort(1.5, 0.16, 1.0, 52, 16, 0.965, 0.07)
-FAST_EFFORT = Effort(1.5, 0.3, 2.5, 20, 6, 0.92, 0.2)
+USUAL_EFFORT = VideoEffort(1.5, 0.16, 1.0, 52, 16, 0.965, 0.07)
+FAST_EFFORT = VideoEffort(1.5, 0.3, 2.5, 20, 6, 0.92, 0.2)

@@ -9,7 +9,7 @@ from headturn.core.arrays import Image
 from headturn.parallel import ordered_map
 from headturn.pipeline.faces.finder import RETRIED_FROM_PX, FaceFinder, overlaps_any
 from headturn.pipeline.faces.quality import LIKELY_FACE, is_plain
-from headturn.pipeline.tracks.effort import FAST_EFFORT, Effort
+from headturn.pipeline.tracks.effort import FAST_EFFORT, VideoEffort
 from headturn.pipeline.tracks.scheduler import DetectionScheduler
 from headturn.pipeline.tracks.tracklets import LONGEST_CARRY_S, Tracklet
 
@@ -22,7 +22,7 @@ WAY_UP_DOUBT_S, WAY_UP_PERIOD_S = 5.0, 0.3
 class Follower:
     """For frames of one size."""
 
-    def __init__(self, finder: FaceFinder, rgb: Image, ids: "count[int]", effort: Effort) -> None:
+    def __init__(self, finder: FaceFinder, rgb: Image, ids: "count[int]", effort: VideoEffort) -> None:
         self.shape = rgb.shape
         self._finder, self._ids, self._effort = finder, ids, effort
         self._scheduler = DetectionScheduler(finder.tiles(rgb, max(rgb.shape) / effort.shrink), effort)
@@ -49,7 +49,7 @@ class Follower:
         seconds = {"detect": time.perf_counter() - followed_s, "track": followed_s - started_s}
         return self._tracklets, is_cut, seconds
 
-    def _follow(self, rgb: Image, time_s: float, *, effort: Effort, is_cut: bool) -> None:
+    def _follow(self, rgb: Image, time_s: float, *, effort: VideoEffort, is_cut: bool) -> None:
         def follow(before: Tracklet) -> Tracklet | None:
             after = before.at_rest(rgb, time_s, effort) or before.followed(self._finder, rgb, time_s)
             return None if is_cut and not (after and after.steady and not after.carried) else after

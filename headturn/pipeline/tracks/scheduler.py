@@ -9,7 +9,7 @@ import numpy as np
 from headturn.core.arrays import Image
 from headturn.core.warp import Square
 from headturn.pipeline.faces.tiles import Tile
-from headturn.pipeline.tracks.effort import Effort
+from headturn.pipeline.tracks.effort import VideoEffort
 
 SAMPLE_STEP_PX = 8  # a face of 20 pixels covers six samples
 CHANGED_LEVELS = 16  # above a webcam's noise
@@ -32,7 +32,7 @@ class _Watched:
 class DetectionScheduler:
     """It goes by the frames and their times alone, so every run searches the same tiles."""
 
-    def __init__(self, tiles: Sequence[Tile], effort: Effort) -> None:
+    def __init__(self, tiles: Sequence[Tile], effort: VideoEffort) -> None:
         self._watched = [_Watched(tile, _samples_in(tile.region)) for tile in tiles]
         self._effort = effort
         self._samples: Image | None = None

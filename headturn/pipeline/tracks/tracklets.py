@@ -12,7 +12,7 @@ from headturn.core.rotation import Pose, mean_pose
 from headturn.core.warp import Square, inverse, warp
 from headturn.pipeline.faces.finder import FaceFinder, may_be_face
 from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE
-from headturn.pipeline.tracks.effort import Effort
+from headturn.pipeline.tracks.effort import VideoEffort
 
 PATCH_PX, PATCH_SLACK_PX = 24, 6
 PATCH_SHARE = 0.65  # of the face's region: the face without its background
@@ -45,7 +45,7 @@ class Tracklet:
         patch = _patch_at(rgb, face.region)
         return cls(tracklet_id, face, patch, time_s if face.confidence >= LIKELY_FACE else -math.inf, patch)
 
-    def at_rest(self, rgb: Image, time_s: float, effort: Effort) -> "Tracklet | None":
+    def at_rest(self, rgb: Image, time_s: float, effort: VideoEffort) -> "Tracklet | None":
         """Itself in the next frame, if its picture has only shifted since it was measured."""
         if time_s - self.measured_s > effort.longest_rest_s or self.carried:
             return None
