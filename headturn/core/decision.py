@@ -18,6 +18,7 @@ CALIBRATED_TURNS_DEG = (12, 34, 60)
 # clear profile and masked face has more.
 LEAST_PHOTO_QUALITY = 0.15
 USUAL_UNREADABILITY = 0.1  # nine in ten of the good photos that the tail is fitted on have less
+USUAL_TURN_DEG, TURNED_DEG = 25, 40  # likewise; and about where the photos of the turned lift's fit begin
 # A small gallery says little about its cohort, so this many more people are assumed, in the same room.
 ASSUMED_COHORT_SIZE = 6
 # The best must lead by this many deviations, and by more if the runner-up alone would have been named.
@@ -116,8 +117,8 @@ def shared_unreadability(quality: float, other_quality: float) -> float:
 
 def shared_turn(turn_deg: float, other_turn_deg: float) -> float:
     """From 0 to 1. Turned faces resemble one another too, since both hide much of what tells people apart."""
-    frontal_deg, turned_deg, _ = CALIBRATED_TURNS_DEG
-    return min(max((min(turn_deg, other_turn_deg) - frontal_deg) / (turned_deg - frontal_deg), 0), 1)
+    share = (min(turn_deg, other_turn_deg) - USUAL_TURN_DEG) / (TURNED_DEG - USUAL_TURN_DEG)
+    return min(max(share, 0), 1)
 
 
 def fisher_z(similarity: float) -> float:
