@@ -1,11 +1,14 @@
 """The headline figures, with a little slack, on people whom nothing was fitted on."""
 
+from itertools import islice
+
 import pytest
 from threadpoolctl import threadpool_limits
 
 from headturn.evaluation.outcomes import Rates, mean, pose_error_deg
 from headturn.evaluation.photo_sets import closed_set, open_set
 from headturn.evaluation.splits import is_moderate
+from headturn.sources.opening import open_source
 from scripts.accuracy.lab import Lab
 from scripts.accuracy.replays import biwi_outcomes, sweep_outcomes
 
@@ -54,6 +57,13 @@ def test_biwi_keeps_its_name_and_its_pose(lab):
     assert Rates.of(outcomes).wrongly_named == 0
     assert mean(pose_error_deg([outcomes], offset_removed=False)) <= 4.5
     assert mean(pose_error_deg([outcomes], offset_removed=True)) <= 3.5
+
+
+@pytest.mark.parametrize("start", [30, 40, 45])
+def test_biwi_keeps_its_box_through_a_look_at_the_ceiling_whenever_the_searches_fall(recogniser, data, start):
+    with open_source(str(data / "biwi/19")) as source:
+        results = recogniser.watch(islice(source.frames(start), 120 - start), live=False)
+        assert all(result.faces for result in results)
 
 
 @pytest.mark.parametrize(("frames_a_photo", "fast"), [(1, False), (3, True)])

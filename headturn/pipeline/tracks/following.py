@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count, cycle
 
@@ -54,11 +55,8 @@ class Follower:
             after = before.at_rest(rgb, time_s, effort) or before.followed(self._finder, rgb, time_s)
             return None if is_cut and not (after and after.steady and not after.carried) else after
 
-        followed = list(filter(None, ordered_map(follow, self._tracklets)))
-        kept: list[Tracklet] = []
-        for tracklet in sorted(followed, key=lambda t: (t.carried, not t.steady, -t.face.confidence)):
-            if not overlaps_any(tracklet.face.box, [other.face for other in kept], MERGED_OVERLAP):
-                kept.append(tracklet)
+        proven = {tracklet.id for tracklet in self._tracklets if tracklet.measured_s > -math.inf}
+        kept = _unmerged(filter(None, ordered_map(follow, self._tracklets)), proven)
         found_again = {tracklet.id for tracklet in kept if tracklet.steady or tracklet.measured_s == time_s}
         for before in self._tracklets:
             if (
@@ -95,3 +93,14 @@ class Follower:
         other = self._finder.other_way_up(rgb, faces, set(tried) - {self._quarter_turns})
         self._quarter_turns = other or self._quarter_turns
         return other is not None
+
+
+def _unmerged(tracklets: Iterable[Tracklet], proven: set[int]) -> list[Tracklet]:
+    """One for each face. Only what has been a likely face before may oust one that is looking away."""
+    kept: list[Tracklet] = []
+    for tracklet in sorted(
+        tracklets, key=lambda t: (t.id not in proven, t.carried, not t.steady, -t.face.confidence)
+    ):
+        if not overlaps_any(tracklet.face.box, [other.face for other in kept], MERGED_OVERLAP):
+            kept.append(tracklet)
+    return kept
