@@ -30,6 +30,8 @@ RINGS = (
 SKULL_CENTRE_Y, SKULL_BACK_Z = -0.09, 0.95
 FLAT_WIDTHS = (1.07, 1.15, 1.26, 1.35, 1.41, 1.45)  # of each ring on the flattened head, and on the brim
 BRIM_SLOPE = 0.85  # how far back it lies for each unit of width; chosen with `texture` on the tuning people
+# The face's middle, in its heights: from the brows to the upper lip, which talking leaves alone.
+MIDDLE_XY, REACH_XY, SAMPLE_SPACING = (0, -0.1), (0.31, 0.29), 0.018
 FLIP = np.array([-1, 1, 1])
 
 
@@ -56,7 +58,28 @@ def main(data):
     assert (twins[twins] == np.arange(len(face))).all()
     face = (face + face[twins] * FLIP) / 2
     face /= np.linalg.norm(face[FOREHEAD] - face[CHIN])
-    np.savez_compressed(FOLDER / "head.npz", **with_skull(face, twins))
+    head = with_skull(face, twins)
+    np.savez_compressed(FOLDER / "head.npz", **head, **middle_of(face, head["triangles"]))
+
+
+def middle_of(face, triangles):
+    """Evenly spread points, for core/parallax.py: the three landmarks round each, and their weights."""
+
+    def is_in_middle(xy):
+        return (np.abs((xy - MIDDLE_XY) / REACH_XY) ** 3).sum(axis=1) < 1
+
+    steps = np.arange(-0.5, 0.5, SAMPLE_SPACING)
+    xy = np.stack(np.meshgrid(steps, steps), axis=2).reshape(-1, 2)
+    xy = xy[is_in_middle(xy)]
+    triangles = triangles[(triangles < len(face)).all(axis=1)]
+    corners = np.dstack([face[triangles, :2], np.ones(triangles.shape)])
+    weights = np.column_stack([xy, np.ones(len(xy))]) @ np.linalg.inv(corners)
+    around = weights.min(axis=2).argmax(axis=0)
+    return {
+        "middle_corners": triangles[around],
+        "middle_weights": weights[around, np.arange(len(xy))],
+        "middle_landmarks": np.flatnonzero(is_in_middle(face[:, :2])),
+    }
 
 
 def with_skull(face, face_twins):

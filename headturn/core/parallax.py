@@ -5,23 +5,19 @@ the face's relief as well. Landmarks only start the search, since their network 
 """
 
 import math
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from headturn.core.arrays import Floats, Image, Indices, unit
-from headturn.core.face import LANDMARK_COUNT, Face
+from headturn.core.arrays import Floats, Image, unit
+from headturn.core.face import Face
 from headturn.core.fitted import fitted
-from headturn.core.pose import generic_face
 from headturn.core.rotation import Pose
 from headturn.core.warp import Square, transform_points, warp
 
 PATCH_PX, FACE_PX = 80, 80
-# On the mean face, in its heights: from the brows to the upper lip, which talking leaves alone.
-MIDDLE_XY, REACH_XY, SAMPLE_SPACING = (0, -0.1), (0.31, 0.29), 0.018
 COARSE_BLUR_PX, FINE_BLUR_PX, CONTRAST_BLUR_PX = 2.0, 0.9, 5.0
 NOISE_VARIANCE = 2.0  # in grey levels; fainter detail is not amplified
 STEPS = 3
@@ -42,7 +38,7 @@ class FacePatch:
 
     def __init__(self, rgb: Image, face: Face) -> None:
         self.face = face
-        corners, weights = _samples()
+        corners, weights = (fitted("head")[name] for name in ("middle_corners", "middle_weights"))
         points = np.einsum("pc,pcx->px", weights, face.landmarks[corners])
         x, y, _ = points.mean(axis=0)
         to_patch = Square(x, y, face.size_px * PATCH_PX / FACE_PX, face.region.angle).to_patch(PATCH_PX)
@@ -76,7 +72,7 @@ def turn_between(first: Pose, second: Pose) -> float:
 
 def rough_distortion(first: Face, second: Face) -> float:
     """`Movement.distortion` by the landmarks alone, at a hundredth of the cost."""
-    inner = _inner_landmarks()
+    inner = fitted("head")["middle_landmarks"]
     return _distortion(first.landmarks[inner], second.landmarks[inner]) * FACE_PX / second.size_px
 
 
@@ -114,26 +110,3 @@ def _detail(grey: Floats, blur_px: float) -> Floats:
     band /= np.sqrt(cv2.GaussianBlur(band * band, (0, 0), CONTRAST_BLUR_PX) + NOISE_VARIANCE)
     gradients = [cv2.Sobel(band, -1, dx, 1 - dx, ksize=1, scale=0.5) for dx in (1, 0)]
     return np.asarray(cv2.merge([band, *gradients]))
-
-
-@cache
-def _samples() -> tuple[Indices, Floats]:
-    """Evenly spread points of the mesh: the three corners round each, and their weights."""
-    steps = np.arange(-0.5, 0.5, SAMPLE_SPACING)
-    xy = np.stack(np.meshgrid(steps, steps), axis=2).reshape(-1, 2)
-    xy = xy[_is_inner(xy)]
-    triangles = fitted("head")["triangles"]
-    triangles = triangles[(triangles < LANDMARK_COUNT).all(axis=1)]
-    corners = np.dstack([generic_face()[triangles, :2], np.ones(triangles.shape)])
-    weights = np.linalg.inv(corners).swapaxes(1, 2) @ np.vstack([xy.T, np.ones(len(xy))])
-    around = weights.min(axis=1).argmax(axis=0)
-    return triangles[around], weights[around, :, np.arange(len(xy))]
-
-
-@cache
-def _inner_landmarks() -> Indices:
-    return np.flatnonzero(_is_inner(generic_face()[:, :2]))
-
-
-def _is_inner(xy: Floats) -> NDArray[np.bool_]:
-    return np.asarray((np.abs((xy - MIDDLE_XY) / REACH_XY) ** 3).sum(axis=1) < 1)

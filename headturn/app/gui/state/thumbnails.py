@@ -53,10 +53,11 @@ def thumbnail_in(crop: bytes) -> Image:
 def close_up(crop: Image) -> Image:
     """The middle of a gallery's crop, without the black that lies beyond the edges of a tight photo."""
     size = len(crop)
-    lit = cv2.findNonZero((crop.max(axis=2) > BLACK_LEVEL).astype(np.uint8))
+    lit = cv2.bitwise_not(cv2.inRange(crop, np.zeros(3), np.full(3, float(BLACK_LEVEL))))
+    outlines, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     inside = np.zeros((size, size), np.uint8)
-    if lit is not None:
-        cv2.fillConvexPoly(inside, cv2.convexHull(lit), 1)
+    if outlines:
+        cv2.fillConvexPoly(inside, cv2.convexHull(np.vstack(outlines)), 1)
     beyond = 1 - cv2.erode(inside, np.ones((EDGE_PX, EDGE_PX), np.uint8))
     room = cv2.distanceTransform(1 - beyond, cv2.DIST_C, 3)[size // 2, size // 2]
     edge = round(size / 2 - np.clip(room - 1, TIGHTEST * size / 2, WIDEST * size / 2))
