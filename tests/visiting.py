@@ -1,6 +1,7 @@
 """Made-up results of recognition, for testing visits without a network."""
 
 import time
+from unittest.mock import patch
 
 import numpy as np
 
@@ -20,8 +21,10 @@ FPS = 20
 _RGB = np.full((200, 320, 3), 90, np.uint8)
 
 
-def enrol(gallery, *names):
-    return [gallery.add(name, [NewPhoto(f"a photo of {name}".encode())]) for name in names]
+def enrol(gallery, *names, at=None):
+    """at: when, as a Unix time; by default now."""
+    with patch("time.time", return_value=at or time.time()):
+        return [gallery.add(name, [NewPhoto(f"a photo of {name}".encode())]) for name in names]
 
 
 def keep_visit(gallery, person, start, seconds=10.0, source="door"):

@@ -90,7 +90,7 @@ def test_replay_says_to_use_watch_for_two_cameras(headturn):
 def yesterday():
     """=Ada came twice yesterday, Ben came just now, and Cy never."""
     gallery, day = Gallery(), date.today() - timedelta(days=1)
-    ada, ben, _ = enrol(gallery, "=Ada", "Ben", "Cy")
+    ada, ben, _ = enrol(gallery, "=Ada", "Ben", "Cy", at=start_of(day))
     for hour in (9, 17):
         keep_visit(gallery, ada, start_of(day) + hour * 3600, 60)
     keep_visit(gallery, ben, time.time(), 0)

@@ -140,7 +140,7 @@ def berlin(monkeypatch):
 
 
 def test_times_are_right_across_midnight_and_a_daylight_saving_change(gallery, berlin):
-    ada, _ = enrol(gallery, "Ada", "Ben")
+    ada, _ = enrol(gallery, "Ada", "Ben", at=datetime(2025, 10, 1).timestamp())
     gallery.history.set_retention(Retention(MOST_DAYS))
     for start, minutes in [
         ("2025-10-25T23:50+02:00", 20),
@@ -161,11 +161,16 @@ def test_times_are_right_across_midnight_and_a_daylight_saving_change(gallery, b
     assert (days[1][1]["name"], days[1][1]["first"]) == ("Ben", None)
 
 
-@pytest.mark.parametrize(("kept_days", "days_ago", "absent"), [(30, 28, 3), (30, 31, 0), (0, 0, 0)])
-def test_nobody_is_called_absent_on_a_day_that_is_not_kept_whole(visited, kept_days, days_ago, absent):
-    visited.history.set_retention(Retention(kept_days))
-    summary = visited.history.summary(date.today() - days_ago * ONE_DAY)
-    assert [attendance.visits for attendance in summary] == [0] * absent
+@pytest.mark.parametrize(
+    ("kept_days", "days_ago", "absent"),
+    [(30, 5, ["Ada", "Ben"]), (30, 28, ["Ada"]), (30, 31, []), (0, 0, [])],
+)
+def test_nobody_is_absent_before_enrolling_or_on_a_day_not_kept_whole(gallery, kept_days, days_ago, absent):
+    enrol(gallery, "Ada", at=NOW - 100 * DAY_S)
+    enrol(gallery, "Ben", at=NOW - 10 * DAY_S)
+    gallery.history.set_retention(Retention(kept_days))
+    summary = gallery.history.summary(date.today() - days_ago * ONE_DAY)
+    assert [(each.name, each.visits) for each in summary] == [(name, 0) for name in absent]
 
 
 def test_a_history_of_format_1_opens_and_takes_changes(gallery, monkeypatch):

@@ -71,5 +71,6 @@ def summarise(day: date, query: Query, visits: Iterable[Visit], people: Iterable
         attendance.seconds += max(end - max(start, counted_until), 0)
         attendance.last = max(counted_until, end)
         attendance.visits += 1
-    absent = (person for person in people if person.id not in found and query.wants(person.id, person.name))
+    expected = (person for person in people if day_of(person.added.timestamp()) <= day)
+    absent = (person for person in expected if person.id not in found and query.wants(person.id, person.name))
     return [*found.values(), *(Attendance(day, person.id, person.name) for person in absent)]
