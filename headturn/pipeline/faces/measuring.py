@@ -46,6 +46,11 @@ class FaceMeasurer:
         face = Face(mesh.landmarks, pose=read_pose(mesh), cues=cues._replace(presence=mesh.presence))
         return rated(face, self._detector.name)
 
+    def measure_faint(self, rgb: Image, region: Square) -> Face | None:
+        """A face that defeated the mesh a moment ago. The detector leads, and the mesh gets one pass."""
+        seen = self.inspect(rgb, region)
+        return seen and self._face_of(self._landmarker.locate(rgb, seen.region), seen, None)
+
     def inspect(self, rgb: Image, region: Square) -> Detection | None:
         """What the detector sees in the region, at a set size and upright."""
         patch = Tile(region._replace(side=PATCH_MARGIN * region.side), self._detector.patch_px)

@@ -52,7 +52,7 @@ class Follower:
 
     def _follow(self, rgb: Image, time_s: float, *, effort: VideoEffort, is_cut: bool) -> None:
         def follow(before: Tracklet) -> Tracklet | None:
-            after = before.at_rest(rgb, time_s, effort) or before.followed(self._finder, rgb, time_s)
+            after = before.at_rest(rgb, time_s, effort) or before.followed(self._finder.measurer, rgb, time_s)
             return None if is_cut and not (after and after.steady and not after.carried) else after
 
         proven = {tracklet.id for tracklet in self._tracklets if tracklet.measured_s > -math.inf}

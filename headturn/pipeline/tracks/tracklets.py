@@ -10,8 +10,9 @@ from headturn.core.arrays import Floats, Image, unit
 from headturn.core.face import Face
 from headturn.core.rotation import Pose, mean_pose
 from headturn.core.warp import Square, inverse, warp
-from headturn.pipeline.faces.finder import FaceFinder, may_be_face
-from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE
+from headturn.pipeline.faces.finder import may_be_face
+from headturn.pipeline.faces.measuring import FaceMeasurer
+from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE, Cues
 from headturn.pipeline.tracks.effort import VideoEffort
 
 PATCH_PX, PATCH_SLACK_PX = 24, 6
@@ -52,19 +53,16 @@ class Tracklet:
         moved, correlation = self._shifted(rgb, self.measured_patch)
         return moved if correlation > effort.rest_correlation else None
 
-    def followed(self, finder: FaceFinder, rgb: Image, time_s: float) -> "Tracklet | None":
+    def followed(self, measurer: FaceMeasurer, rgb: Image, time_s: float) -> "Tracklet | None":
         """Itself in the next frame, if it is still there."""
         x, y, side, angle = self.face.region
         expected = Square(x + self.step_xy[0], y + self.step_xy[1], side, angle)
-        if self.steady and not self.carried and self.unchecked < MOST_UNCHECKED:
-            face = finder.measurer.measure_again(rgb, expected, self.face)
-        else:
-            face = finder.measurer.measure(rgb, expected)
-        is_likely = face.confidence >= LIKELY_FACE
+        face = self._measured(measurer, rgb, expected)
+        is_likely = face is not None and face.confidence >= LIKELY_FACE
         # Doubtful landmarks wander off the face, so the last good ones are better while they still fit.
         if not is_likely and (carried := self._carried_along(rgb, time_s)):
             return carried
-        if not may_be_face(face, rgb):
+        if face is None or not may_be_face(face, rgb):
             return None
         patch = _patch_at(rgb, face.region)
         steady = float(patch @ self.patch) > STEADY_CORRELATION
@@ -74,6 +72,13 @@ class Tracklet:
         measured_s = time_s if is_likely else self.measured_s
         unchecked = (self.unchecked + 1) % (MOST_UNCHECKED + 1)
         return Tracklet(self.id, face, patch, measured_s, patch, steady, False, step_xy, unchecked)
+
+    def _measured(self, measurer: FaceMeasurer, rgb: Image, expected: Square) -> Face | None:
+        if self.carried or Cues(*self.face.cues).presence < 0:
+            return measurer.measure_faint(rgb, expected)
+        if self.steady and self.unchecked < MOST_UNCHECKED:
+            return measurer.measure_again(rgb, expected, self.face)
+        return measurer.measure(rgb, expected)
 
     def _carried_along(self, rgb: Image, time_s: float) -> "Tracklet | None":
         """The networks fail at extreme angles and behind a hand. At the edge, though, the face is leaving."""
