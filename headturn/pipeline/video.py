@@ -19,9 +19,10 @@ from headturn.pipeline.tracks.skipping import Skipper
 from headturn.pipeline.tracks.tracklets import Tracklet
 from headturn.sources.frame import Frame
 
-LIVE_DESCRIBING_BUDGET_S = 0.012  # of a 30 FPS frame; following and drawing need the rest
+# Of a 30 FPS frame; deciding and drawing need the rest.
+LIVE_FOLLOWING_BUDGET_S, LIVE_DESCRIBING_BUDGET_S = 0.014, 0.012
 COST_SMOOTHING = 0.1
-# Searches and descriptions come in bursts, which the queues between stages even out.
+# Searches and descriptions come in bursts, which a queue of frames evens out.
 SHORTEST_QUEUE, LONGEST_QUEUE, QUEUE_BYTES = 3, 12, 24 * 2**20
 
 
@@ -51,7 +52,7 @@ class VideoRun:
             yield from map(self._finish, described)
 
     def live(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:
-        """One frame at a time, for the least lag. In a crowd, settled faces are described less often."""
+        """One frame at a time, for the least lag. When time is short, settled faces are described less."""
         face_s = 0.0
         for frame in frames:
             affordable = max(1.0, LIVE_DESCRIBING_BUDGET_S * core_count() / face_s) if face_s else math.inf
@@ -71,7 +72,8 @@ class VideoRun:
         may_skip = self._fast or self._face_count > affordable_faces
         tracklets, is_cut, seconds = self._follower.step(frame.rgb, frame.time_s, is_pressed=may_skip)
         self._face_count = len(tracklets)
-        due = self._skipper.due(tracklets, frame.time_s, may_skip=may_skip)
+        is_late = affordable_faces < math.inf and sum(seconds.values()) > LIVE_FOLLOWING_BUDGET_S
+        due = self._skipper.due(tracklets, frame.time_s, may_skip=may_skip or is_late)
         return _Work(
             frame, dictionary, tracklets, is_cut, due=due, seconds=seconds | {"describe": 0, "classify": 0}
         )
