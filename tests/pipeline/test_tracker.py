@@ -52,7 +52,11 @@ STORIES = {
     "a hidden face comes back": ([ADA] * 5 + [GONE] * 20 + [[Seen(x=1, tracklet=2, steady=False)]], [1]),
     "an unreadable face may after a blink": ([ADA] * 5 + [GONE] * 2 + [FAINTLY_ADA], [1]),
     "but not after a second": ([ADA] * 5 + [GONE] * 30 + [FAINTLY_ADA], [2]),
-    "nor any face after long": ([ADA] * 5 + [GONE] * 70 + [[Seen(tracklet=2, steady=False)]], [2]),
+    "a poor track is found again by a fair likeness": (
+        [[Seen(quality=0.1)]] * 5 + [GONE] * 30 + [[Seen("A???", tracklet=2, steady=False)]],
+        [1],
+    ),
+    "no face comes back after long": ([ADA] * 5 + [GONE] * 70 + [[Seen(tracklet=2, steady=False)]], [2]),
     "nor far away": ([ADA] * 5 + [GONE] + [[Seen(x=6, tracklet=2, steady=False)]], [2]),
     "someone else takes the place": ([ADA] * 5 + [GONE] + [[Seen("B", tracklet=2, steady=False)]], [2]),
     "the landmarks slip to someone else": ([ADA] * 5 + [[Seen("B")]], [2]),

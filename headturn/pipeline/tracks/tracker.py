@@ -151,8 +151,9 @@ class Tracker:
         rules = self._rules
         readable = min(min(seen.face.quality, track.pool.quality) / rules.readable_quality, 1)
         if not track.is_followed_to(seen):
-            needed = 1 if self._was_away(track, time_s) else (1 + readable) / 2
-            return likeness >= needed * rules.refound_share * rules.same_look
+            if self._was_away(track, time_s):  # an unreadable face could be anyone, so that excuses nothing
+                readable = min(track.pool.quality / rules.readable_quality, 1)
+            return likeness >= (1 + readable) / 2 * rules.refound_share * rules.same_look
         # The newest probe knows the pose best, but only the pool notices a slow slide to another face.
         best = max(likeness, float(track.latest.probe @ seen.probe))
         share = rules.steady_share if seen.steady else rules.followed_share
