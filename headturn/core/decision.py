@@ -82,7 +82,8 @@ class Calibration:
         trust = match.cohort_size / (match.cohort_size + ASSUMED_COHORT_SIZE)
         room *= face.quality  # a poor face has lost what it shared with the room's good photos
         lift = gain * max(trust * fisher_z(match.cohort) + (1 - trust) * room - usual, 0)
-        for photo in match.candidates[:1]:
+        if match.candidates:
+            photo = match.candidates[0]
             lift += self.turned_lift * shared_turn(turn_deg, photo.turn_deg)
             lift = max(lift, self.unreadable_gain * shared_unreadability(face.quality, photo.quality))
         tail = centre + self.deviation * normal_quantile(rate / max(match.photo_count, 1))
@@ -117,8 +118,7 @@ def shared_unreadability(quality: float, other_quality: float) -> float:
 
 def shared_turn(turn_deg: float, other_turn_deg: float) -> float:
     """From 0 to 1. Turned faces resemble one another too, since both hide much of what tells people apart."""
-    share = (min(turn_deg, other_turn_deg) - USUAL_TURN_DEG) / (TURNED_DEG - USUAL_TURN_DEG)
-    return min(max(share, 0), 1)
+    return float(np.interp(min(turn_deg, other_turn_deg), (USUAL_TURN_DEG, TURNED_DEG), (0, 1)))
 
 
 def fisher_z(similarity: float) -> float:

@@ -84,11 +84,10 @@ class Examiner:
         faces = self.finder.find(rgb)
         if not faces:
             return None
-        face, matcher = pick_face(faces, rgb, "centre"), self.matcher
-        careful_probe = cache(lambda: matcher.descriptor.probe(load_photo(path), face, careful=True))
-        return Described(
-            face, matcher.pose_of(face, rgb, None), matcher.descriptor.probe(rgb, face), careful_probe
-        )
+        face, descriptor = pick_face(faces, rgb, "centre"), self.matcher.descriptor
+        careful_probe = cache(lambda: descriptor.probe(load_photo(path), face, careful=True))
+        pose = self.matcher.pose_of(face, rgb, None)
+        return Described(face, pose, descriptor.probe(rgb, face), careful_probe)
 
     def _fill(
         self,

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -41,7 +40,7 @@ def read_crop(finder: FaceFinder, crop: bytes) -> tuple[Image, Face]:
     centre = (len(rgb) - 1) / 2
     face = finder.at(rgb, Square(centre, centre, len(rgb) / CROP_MARGIN))
     # A blurred face can still be recognised from a good photo, but as a photo it attracts every blurred face.
-    return rgb, face if _sharpness(rgb) >= LEAST_SHARPNESS else replace(face, quality=0)
+    return rgb, face if _sharpness(rgb) >= LEAST_SHARPNESS else face.noting(quality=0)
 
 
 def _sharpness(crop: Image) -> float:
