@@ -1,4 +1,4 @@
-"""Set Headturn up in .venv and run it. Needs only Python 3.11 or newer.
+"""Set Headturn up in .venv and run it. Needs only Python 3.15 or newer.
 
 python run.py                  the demo
 python run.py test [ARGS...]   the tests; the arguments go to pytest
@@ -19,13 +19,13 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
-OLDEST_PYTHON = (3, 11)
+OLDEST_PYTHON = (3, 15)
 
 
 def ensure_environment() -> None:
-    # Holds the folder's path, since an environment stops working when it is moved.
-    stamp = ENVIRONMENT / "headturn-created"
-    if PYTHON.exists() and stamp.exists() and stamp.read_bytes() == bytes(ROOT):
+    # An environment stops working when it is moved, and keeps the Python that made it.
+    stamp, made_for = ENVIRONMENT / "headturn-created", bytes(ROOT) + b" %d.%d" % sys.version_info[:2]
+    if PYTHON.exists() and stamp.exists() and stamp.read_bytes() == made_for:
         return
     print(f"Creating {ENVIRONMENT}", file=sys.stderr)
     try:
@@ -34,7 +34,7 @@ def ensure_environment() -> None:
         sys.exit("This Python cannot create environments; on Debian or Ubuntu, install python3-venv.")
     except OSError as error:
         sys.exit(f"{ENVIRONMENT} cannot be created ({error.strerror}); use a folder that you can write to.")
-    stamp.write_bytes(bytes(ROOT))
+    stamp.write_bytes(made_for)
 
 
 def ensure_installed(*, for_tests: bool) -> None:
@@ -62,7 +62,7 @@ def hand_over(command: list[str]) -> None:
 
 def main(arguments: list[str]) -> None:
     if sys.version_info < OLDEST_PYTHON:
-        sys.exit("Headturn needs Python 3.11 or newer; run this with a newer Python.")
+        sys.exit("Headturn needs Python 3.15 or newer; run this with a newer Python.")
     for_tests = arguments[:1] == ["test"]
     ensure_environment()
     ensure_installed(for_tests=for_tests)

@@ -1,17 +1,13 @@
 """The error that users see."""
 
 from collections.abc import Callable
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class HeadturnError(Exception):
     """A failure that the user can fix. Its text is a plain sentence that says how."""
 
 
-def error_as_result(work: Callable[[Item], Result]) -> Callable[[Item], Result | HeadturnError]:
+def error_as_result[Item, Result](work: Callable[[Item], Result]) -> Callable[[Item], Result | HeadturnError]:
     """For batches, in which one bad input must not stop the rest."""
 
     def attempt(item: Item) -> Result | HeadturnError:

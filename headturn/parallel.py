@@ -7,12 +7,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import islice
-from typing import TypeVar
 
-Item = TypeVar("Item")
-Halfway = TypeVar("Halfway")
-Result = TypeVar("Result")
+lazy import cv2
+lazy from threadpoolctl import threadpool_limits
 
 
 def core_count() -> int:
@@ -20,7 +17,7 @@ def core_count() -> int:
     chosen = os.environ.get("HEADTURN_THREADS", "")
     if chosen.isdecimal() and int(chosen):
         return int(chosen)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class _Workers:
@@ -46,9 +43,6 @@ class _Workers:
                     self._undo.close()
 
     def _start(self) -> None:
-        import cv2
-        from threadpoolctl import threadpool_limits
-
         # Work is spread over faces and frames, and these libraries' own threads would fight with that.
         self._undo.enter_context(threadpool_limits(1, "blas"))
         self._undo.callback(cv2.setNumThreads, cv2.getNumThreads())
@@ -63,9 +57,9 @@ shared_workers = _Workers().shared
 _this_thread = threading.local()
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Like `map`, on the shared pool. Only a few items are in flight, so memory stays flat on long inputs."""
     if (isinstance(items, Sized) and len(items) < 2) or (threads or core_count()) == 1:
         yield from map(work, items)
@@ -78,9 +72,9 @@ def ordered_map(
             yield from _in_order(futures, threads - 1 if threads else 2 * core_count())
 
 
-def relay(
+def relay[Item, Halfway, Result](
     in_turn: Callable[[Item], Halfway], then: Callable[[Halfway], Result], items: Iterable[Item], depth: int
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """`ordered_map` in two steps, of which the first takes the items one at a time and in order.
 
     An item stays on one thread. A thread for each step would outnumber the cores, and they would then idle
@@ -116,7 +110,7 @@ def _submit(pool: ThreadPoolExecutor, task: Callable[[], None], _: object) -> No
     pool.submit(task)
 
 
-def _in_order(futures: Iterator[Future[Result]], most_pending: int) -> Generator[Result, None, None]:
+def _in_order[Result](futures: Iterator[Future[Result]], most_pending: int) -> Generator[Result]:
     pending: deque[Future[Result]] = deque()
     try:
         for future in futures:
@@ -129,7 +123,7 @@ def _in_order(futures: Iterator[Future[Result]], most_pending: int) -> Generator
         _abandon(pending)
 
 
-def _with_idle_help(
+def _with_idle_help[Item, Result](
     pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: list[Item]
 ) -> list[Result]:
     """A worker does whatever no other has begun, since waiting for the pool could be waiting for itself."""
@@ -141,15 +135,9 @@ def _with_idle_help(
         _abandon(futures)
 
 
-def _abandon(futures: Iterable[Future[Result]]) -> None:
+def _abandon[Result](futures: Iterable[Future[Result]]) -> None:
     wait([future for future in futures if not future.cancel()])
 
 
 def _is_on_the_pool() -> bool:
     return hasattr(_this_thread, "is_worker")
-
-
-def batches(items: Iterable[Item], size: int) -> Generator[list[Item], None, None]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch

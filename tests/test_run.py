@@ -56,3 +56,12 @@ def test_a_failed_install_is_made_again(launch):
         launch("test")
     launch.pip_status = 0
     assert launch() == (["."], ["demo"])
+
+
+def test_an_environment_that_an_older_python_made_is_made_anew(launch, monkeypatch):
+    launch()
+    (run.ENVIRONMENT / "headturn-created").write_bytes(bytes(run.ROOT))
+    made = []
+    monkeypatch.setattr(run.venv, "create", lambda folder, **_: made.append(folder))
+    launch()
+    assert made == [run.ENVIRONMENT]

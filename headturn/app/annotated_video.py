@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 
+lazy from PyQt6.QtWidgets import QApplication
+
 from headturn.app.display import display_problem
 from headturn.errors import HeadturnError
 from headturn.outputs.sink import Sink
 from headturn.pipeline.results import FrameResult
 from headturn.sources.source import Source
 from headturn.sources.video_writer import VideoWriter
+lazy from headturn.app.gui.overlay import annotated
 
 
 class AnnotatedVideo(Sink):
@@ -30,8 +33,6 @@ class AnnotatedVideo(Sink):
         if problem := display_problem("offscreen"):
             raise HeadturnError(problem)
         # Qt is imported only now that its system libraries are known to be there.
-        from headturn.app.gui.overlay import annotated
-
         _application()
         self._annotated = partial(annotated, nearest=nearest)
         self._writer = VideoWriter(path, force=force, sources=sources)
@@ -47,7 +48,5 @@ class AnnotatedVideo(Sink):
 @cache
 def _application() -> object:
     """Fonts need one. It is the kind that has widgets, since a process can never have a second."""
-    from PyQt6.QtWidgets import QApplication
-
     platform = [] if sys.platform == "win32" else ["-platform", "offscreen"]  # there, offscreen has no fonts
     return QApplication.instance() or QApplication(["headturn", *platform])

@@ -7,6 +7,8 @@ import socket
 import sys
 from pathlib import Path
 
+lazy from PyQt6.QtCore import QLibraryInfo
+
 _INSTALL = (
     "on Debian or Ubuntu, run `sudo apt install libegl1 libgl1 libfontconfig1 libdbus-1-3 libxcb-cursor0 "
     "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0`"
@@ -31,8 +33,6 @@ def display_problem(platform: str | None = None) -> str | None:
 
 
 def _platform_problem(name: str) -> str | None:
-    from PyQt6.QtCore import QLibraryInfo
-
     is_wayland = name.startswith("wayland")
     folder = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms")
     plugin = folder / f"libq{'wayland' if is_wayland else name}.so"

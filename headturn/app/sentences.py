@@ -3,18 +3,15 @@
 import logging
 import os
 import traceback
-from typing import TYPE_CHECKING
 
 from headturn.errors import HeadturnError
 from headturn.plurals import count_of
-
-if TYPE_CHECKING:
-    from headturn.gallery.records import Counts
+lazy from headturn.gallery.records import Counts
 
 logger = logging.getLogger(__name__)
 
 
-def people_and_photos(counts: "Counts") -> str:
+def people_and_photos(counts: Counts) -> str:
     return f"{count_of(counts.people, 'person', 'people')} and {count_of(counts.photos, 'photo')}"
 
 

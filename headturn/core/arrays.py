@@ -1,14 +1,14 @@
 """Names for the arrays that pass between modules."""
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Indices: TypeAlias = NDArray[np.integer[Any]]
-Image: TypeAlias = NDArray[np.uint8]  # (height, width, 3) RGB, or (height, width) grey
+type Floats = NDArray[np.floating[Any]]
+type Indices = NDArray[np.integer[Any]]
+type Image = NDArray[np.uint8]  # (height, width, 3) RGB, or (height, width) grey
 
 
 def unit(vectors: Floats) -> Floats:

@@ -69,7 +69,7 @@ class Calibration:
     same_look: float  # two frames this alike show one person, even in the same light and pose
 
     @classmethod
-    def of(cls, descriptor: str) -> "Calibration":
+    def of(cls, descriptor: str) -> Calibration:
         return cls(**json.loads((FOLDER / "thresholds.json").read_bytes())[descriptor])
 
     def threshold(self, match: Match, face: Face, rate: float) -> float:

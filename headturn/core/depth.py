@@ -1,7 +1,7 @@
 """What a depth image says about a face: how far away it is, and whether it is only a picture."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from headturn.core.arrays import Floats
 from headturn.core.camera import Intrinsics
 
-DepthImage: TypeAlias = NDArray[np.uint16]  # (height, width)
+type DepthImage = NDArray[np.uint16]  # (height, width)
 
 # Samples cover the middle of the face, clear of the outline, where the sensor mixes in the background.
 _LATTICE = np.mgrid[-1:1:21j, -1:1:21j].reshape(2, -1).T

@@ -56,7 +56,7 @@ class Dictionary:
         self._people, self._most_photos = len(photo_counts), int(photo_counts.max(initial=0))
 
     @classmethod
-    def of_names(cls, descriptor: Descriptor, templates: Templates, names: Sequence[str]) -> "Dictionary":
+    def of_names(cls, descriptor: Descriptor, templates: Templates, names: Sequence[str]) -> Dictionary:
         """For people who are in no gallery. Each name gets an id."""
         ids: dict[str, int] = {}
         photos = [EnrolledPhoto(row, ids.setdefault(name, len(ids)), name) for row, name in enumerate(names)]

@@ -43,7 +43,7 @@ class Box(NamedTuple):
     def contains(self, x: float, y: float) -> bool:
         return self.x <= x <= self.x + self.width and self.y <= y <= self.y + self.height
 
-    def overlap(self, other: "Box") -> float:
+    def overlap(self, other: Box) -> float:
         """The share of the smaller box that lies in the other."""
         width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
         height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
@@ -76,13 +76,13 @@ class Face:
         """Where the landmark network should look to find this face again."""
         return region_of(self.landmarks)
 
-    def noting(self, **facts: object) -> "Face":
+    def noting(self, **facts: object) -> Face:
         """`replace` for anything but the landmarks, which keeps what has been worked out from them."""
         noted = object.__new__(Face)
         vars(noted).update(vars(self), **facts)
         return noted
 
-    def mirrored(self, image_width: int) -> "Face":
+    def mirrored(self, image_width: int) -> Face:
         """The same face in the mirror image."""
         flipped = mirrored_landmarks(self.landmarks, image_width - 1)
         pose = Pose(-self.pose.yaw, self.pose.pitch, -self.pose.roll)

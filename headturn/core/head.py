@@ -9,6 +9,7 @@ from headturn.core.arrays import Floats, Image, unit
 from headturn.core.face import LANDMARK_COUNT
 from headturn.core.fitted import fitted
 from headturn.core.pose import fit_rigidly, generic_face
+lazy from headturn.core.renderer import interpolate  # numba is slow to import, and only enrolment needs it
 
 TEXTURE_PX = 288
 # The cosine at which the skull is seen. At its grazing edge, a photo shows as much background as head.
@@ -67,8 +68,6 @@ def _free_of_background(rotation: Floats) -> Floats:
 
 def _unwrapped(photo: Image, placed: Floats, seen: Floats, flat_xy: Floats, size: int) -> Image:
     """The photo on the flattened head. What it lacks comes from the other side, or else from nearby."""
-    from headturn.core.renderer import interpolate  # numba is slow to import, and only enrolment needs it
-
     maps = interpolate(flat_xy, np.column_stack([placed[:, :2], seen]), size)
     colours = cv2.remap(photo, maps[..., :2], None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
     colours, weights = np.atleast_3d(colours).astype(np.float32), maps[..., 2:]

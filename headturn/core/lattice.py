@@ -23,7 +23,7 @@ class Cell(NamedTuple):
     roll: int
 
     @classmethod
-    def nearest(cls, pose: Pose) -> "Cell":
+    def nearest(cls, pose: Pose) -> Cell:
         """By where the face points. Up to about 60 degrees, that is the pose's own angles, rounded."""
         rotation = pose.matrix()
         across, down, ahead = rotation[2].tolist()

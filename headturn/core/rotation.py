@@ -31,13 +31,13 @@ class Pose(NamedTuple):
         )
 
     @classmethod
-    def from_matrix(cls, rotation: Floats) -> "Pose":
+    def from_matrix(cls, rotation: Floats) -> Pose:
         yaw = math.atan2(-rotation[2, 0], math.hypot(rotation[0, 0], rotation[1, 0]))
         pitch = math.atan2(rotation[2, 1], rotation[2, 2])
         roll = math.atan2(rotation[1, 0], rotation[0, 0])
         return cls(math.degrees(yaw), math.degrees(pitch), math.degrees(roll))
 
-    def facing(self) -> "Pose":
+    def facing(self) -> Pose:
         """The same rotation by where the face points: R = Ry(yaw) Rx(pitch) Rz(roll).
 
         Near a profile, Biwi's pitch and roll turn about one axis, and both run wild. These stay sane.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,6 @@ from headturn.pipeline.matching import Matcher
 from headturn.sources.photo import load_photo
 
 logger = logging.getLogger(__name__)
-
-Made = TypeVar("Made")
 
 
 class Enrolment(NamedTuple):
@@ -89,7 +87,7 @@ class Examiner:
         pose = self.matcher.pose_of(face, rgb, None)
         return Described(face, pose, descriptor.probe(rgb, face), careful_probe)
 
-    def _fill(
+    def _fill[Made](
         self,
         known: dict[Path, Made | None],
         shots: Sequence[Shot],

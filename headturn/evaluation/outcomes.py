@@ -35,7 +35,7 @@ class Answer(NamedTuple):
     representation_error: float | None = None
 
     @classmethod
-    def of(cls, result: FaceResult) -> "Answer":
+    def of(cls, result: FaceResult) -> Answer:
         return cls(result.name, result.best, result.score, result.pose, result.box, result.match.error)
 
 
@@ -71,7 +71,7 @@ class Rates(NamedTuple):
     faces_not_found: float | None
 
     @classmethod
-    def of(cls, outcomes: Sequence[Outcome]) -> "Rates":
+    def of(cls, outcomes: Sequence[Outcome]) -> Rates:
         known = [outcome for outcome in outcomes if not outcome.stranger]
         return cls(
             mean(outcome.ranked_first for outcome in known),

@@ -31,7 +31,7 @@ class Split:
     def people(self) -> list[str]:
         return list(dict.fromkeys(shot.person for shot in self.enrolled))
 
-    def only(self, keep: Callable[[Shot], bool]) -> "Split":
+    def only(self, keep: Callable[[Shot], bool]) -> Split:
         return Split(*(list(filter(keep, shots)) for shots in (self.enrolled, self.probes, self.strangers)))
 
 

@@ -114,6 +114,6 @@ def _read_object(file: BinaryIO) -> dict[str, Any]:
     line = _read_line(file)
     try:
         fields = json.loads(line.decode("utf-8-sig")) if len(line) <= MAX_LINE_BYTES else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return fields if isinstance(fields, dict) else {}

@@ -1,10 +1,12 @@
 """Transactions on a gallery's file or its history's, with its failures put in plain words."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from headturn.errors import HeadturnError
 from headturn.gallery.layout import PAGE_SIZE, Layout
@@ -146,5 +148,5 @@ class Database:
 
 def sqlite_uri(path: PurePath) -> str:
     """SQLite refuses a host in a URI, so a Windows share's name goes into the path."""
-    uri = path.as_uri()
-    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+    name = path.as_posix()
+    return "file://" + quote(os.fsencode(name if name.startswith("/") else f"/{name}"), safe="/:")

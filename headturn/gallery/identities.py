@@ -50,7 +50,7 @@ class Identities:
         """That entry or, as after a merge or an import, the one person who has its photo."""
         return self.same(identity) or self._only(self._holders.get(identity.photo_digest, []))
 
-    def successor(self, person_id: int, before: "Identities") -> Person | None:
+    def successor(self, person_id: int, before: Identities) -> Person | None:
         """Like `find`, for someone whose photos are all known: another person must have every one."""
         was, photos = before.of(before.people[person_id]), set(before._photos[person_id])
         holders = self._holders.get(was.photo_digest, [])

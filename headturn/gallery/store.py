@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Self
 
@@ -160,8 +160,8 @@ class Gallery:
             with self._database.reading() as db:
                 rows = db.execute("SELECT photo_id FROM cache WHERE recipe = ?", (recipe,))
                 photo_ids = [photo_id for (photo_id,) in rows]
-        remaining = iter(sorted(set(map(int, photo_ids))))  # SQLite would take numpy's integers for blobs
-        while batch := list(islice(remaining, _BATCH)):
+        wanted = sorted(set(map(int, photo_ids)))  # SQLite would take numpy's integers for blobs
+        for batch in batched(wanted, _BATCH, strict=False):
             with self._database.reading() as db:
                 entries = db.execute(
                     "SELECT photo_id, content FROM cache "
@@ -175,8 +175,7 @@ class Gallery:
 
         Photos removed meanwhile are passed over. The gallery is not locked while `entries` computes.
         """
-        remaining = iter(entries)
-        while batch := list(islice(remaining, _BATCH)):
+        for batch in batched(entries, _BATCH, strict=False):
             with self._database.writing() as db:
                 for photo_id, content in batch:
                     changes.put_cached(db, recipe, int(photo_id), content)

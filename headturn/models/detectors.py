@@ -28,7 +28,7 @@ class Detection(NamedTuple):
         """Where the landmark network should look."""
         return Square(*self.box.centre, REGION_MARGIN * max(self.box.width, self.box.height), self.angle)
 
-    def moved(self, matrix: Floats) -> "Detection":
+    def moved(self, matrix: Floats) -> Detection:
         """After a (2, 3) similarity. The box stays upright, and keeps its shape."""
         (x, y), scale = matrix @ (*self.box.centre, 1), scale_of(matrix)
         width, height = scale * self.box.width, scale * self.box.height

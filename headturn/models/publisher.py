@@ -7,6 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+lazy from huggingface_hub import get_session, is_offline_mode
+lazy from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+
 from headturn.atomic import write_atomically
 from headturn.folders import cache_folder
 from headturn.models.downloads import DownloadError, Progress, digest, name_socks_version
@@ -37,8 +40,6 @@ def fetch_from_publisher(
     if not origins:
         raise DownloadError("downloading it failed within the last day")
 
-    from huggingface_hub import is_offline_mode  # imported late, since most starts download nothing
-
     if is_offline_mode():
         raise DownloadError("HF_HUB_OFFLINE forbids downloading it")
     reasons = []
@@ -61,8 +62,6 @@ def _origins(folder: str, file_name: str) -> list[_Origin]:
 
 
 def _fetch(origin: _Origin, file_name: str, sha256: str, progress: Progress | None) -> bytes:
-    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
-
     try:
         content = _download(origin, file_name, progress)
         if digest(content) != sha256:
@@ -86,8 +85,6 @@ class _BadProxy(DownloadError):
 
 
 def _download(origin: _Origin, file_name: str, progress: Progress | None) -> bytes:
-    from huggingface_hub import get_session
-
     name_socks_version()
     try:
         session = get_session()

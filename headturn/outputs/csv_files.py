@@ -6,13 +6,13 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import batched
 from pathlib import Path
 from typing import BinaryIO
 
 from headturn.atomic import replacing
 from headturn.destinations import Kind, check_destination, check_writable, explaining_failure
 from headturn.outputs.sink import Sink
-from headturn.parallel import batches
 from headturn.pipeline.results import FrameResult
 from headturn.sources.source import Source
 
@@ -56,7 +56,7 @@ def write_table(path: Path, columns: Row, rows: Iterable[Row], *, force: bool = 
     count = 0
     with explaining_failure(path), replacing(path) as file:
         file.write(_header(columns))
-        for batch in batches(rows, _ROWS_AT_ONCE):
+        for batch in batched(rows, _ROWS_AT_ONCE, strict=False):
             file.write(_encoded(batch))
             count += len(batch)
     return count

@@ -12,7 +12,7 @@ class Receiver(NamedTuple):
     login: tuple[str, str] | None
 
     @classmethod
-    def parse(cls, address: str, schemes: Collection[str], example: str) -> "Receiver":
+    def parse(cls, address: str, schemes: Collection[str], example: str) -> Receiver:
         """example: an address of the right form, for the error."""
         try:
             url = urlsplit(address.strip())

@@ -38,7 +38,7 @@ class Webhook(Sender):
                 status = connection.getresponse().status
         except ssl.SSLCertVerificationError:
             raise Undelivered(UNTRUSTED) from None
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             raise Undelivered(ABSENT) from None
         if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in _PASSING:
             raise Undelivered(f"answers {status}")

@@ -58,7 +58,7 @@ class DemoSource(Source):
             if isinstance(outcome, Exception):
                 raise outcome
 
-    def frames(self, start: int = 0) -> Generator[Frame, None, None]:
+    def frames(self, start: int = 0) -> Generator[Frame]:
         for number in range(start, len(self.photos_played) * self._frames_per_photo):
             if self.closed.is_set():
                 return

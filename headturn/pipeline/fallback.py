@@ -20,7 +20,7 @@ class Fallback(NamedTuple):
     missing: tuple[Model, ...]
 
     @classmethod
-    def announced(cls, settings: Settings, descriptor: Descriptor) -> "Fallback | None":
+    def announced(cls, settings: Settings, descriptor: Descriptor) -> Fallback | None:
         """None if the networks that were just loaded are all that the settings ask for."""
         fell_back = settings.descriptor is None and not settings.paper and descriptor.name != "learned"
         missing = (SFACE,) * fell_back + (YUNET,) * (find_model(YUNET) is None)

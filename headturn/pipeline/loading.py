@@ -11,6 +11,8 @@ from headturn.models.sface import SFace
 from headturn.models.store import BLAZEFACE, LANDMARKS, SFACE, YUNET, ModelUnavailable, Progress, model_path
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.settings import DescriptorName
+lazy from headturn.core.descriptors.pixels import Pixels
+lazy from headturn.core.descriptors.texture import Texture
 
 TEMPLATE_VERSION = 3  # raise it with any change to how a crop becomes a template
 
@@ -36,11 +38,7 @@ def load_descriptor(name: DescriptorName | None, progress: Progress | None = Non
                 raise
     # These two are imported on demand because numba is slow to import.
     if name == "pixels":
-        from headturn.core.descriptors.pixels import Pixels
-
         return Pixels()
-    from headturn.core.descriptors.texture import Texture
-
     return Texture(fitted("texture"))
 
 

@@ -15,6 +15,7 @@ from headturn.core.rotation import Pose
 from headturn.parallel import ordered_map
 from headturn.pipeline.results import FaceResult
 from headturn.pipeline.settings import FALSE_NAME_RATES, Settings
+lazy from headturn.core.classifiers.on_block import BLOCK_CLASSIFIERS
 
 SECOND_FACE_CAUTION = 200  # the person is known to be elsewhere in the picture, so a mirror has to be proved
 # A careful look seldom lowers a similarity by more than the first, or raises it by more than the second...
@@ -30,8 +31,6 @@ class Matcher:
         self.false_name_rate = FALSE_NAME_RATES[settings.strictness]
         self._classifier: BlockClassifier | None = None
         if settings.classifier != "cdm":
-            from headturn.core.classifiers.on_block import BLOCK_CLASSIFIERS
-
             self._classifier = BLOCK_CLASSIFIERS[settings.classifier]
 
     def pose_of(self, face: Face, rgb: Image, calibration: Intrinsics | None) -> Pose:

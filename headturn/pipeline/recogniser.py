@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from headturn.core.decision import LEAST_PHOTO_QUALITY
 from headturn.core.dictionary import Dictionary, EnrolledPhoto
 from headturn.core.head import Head, build_head
 from headturn.core.warp import Square
-from headturn.errors import HeadturnError, Result, error_as_result
+from headturn.errors import HeadturnError, error_as_result
 from headturn.gallery.archive import export_gallery, import_gallery
 from headturn.gallery.records import Change, Counts, Person
 from headturn.gallery.store import Gallery
@@ -39,9 +39,9 @@ from headturn.sources.frame import Frame
 from headturn.sources.opening import open_source
 from headturn.sources.photo import checked_rgb
 from headturn.sources.source import Source, paced
-
-if TYPE_CHECKING:
-    from headturn.pipeline.visits.events import Event
+lazy from headturn.pipeline.video import VideoRun, frame_by_frame  # photos start sooner without it
+lazy from headturn.pipeline.visits.events import Event
+lazy from headturn.pipeline.visits.watch import Watch
 
 
 class Recogniser:
@@ -106,7 +106,7 @@ class Recogniser:
         threads: int | None = None,
         *,
         force: bool = False,
-    ) -> Generator[Enrolled | HeadturnError, None, None]:
+    ) -> Generator[Enrolled | HeadturnError]:
         """Enrol (name, photo) pairs, by default on all cores. Each gives its result, or its error."""
         self.refresh()
         return self._enroller.enrol(photos, pick, threads, force)
@@ -172,9 +172,7 @@ class Recogniser:
         self.refresh()
         return self._identify(photo)
 
-    def identify_many(
-        self, photos: Iterable[Photo]
-    ) -> Generator[list[FaceResult] | HeadturnError, None, None]:
+    def identify_many(self, photos: Iterable[Photo]) -> Generator[list[FaceResult] | HeadturnError]:
         """`identify` on all cores. Each photo gives its faces, or the error that it caused."""
         self.refresh()
         return ordered_map(error_as_result(self._identify), photos)
@@ -186,7 +184,7 @@ class Recogniser:
         realtime: bool = False,
         fast: bool = False,
         tracking: bool = True,
-    ) -> Generator[FrameResult, None, None]:
+    ) -> Generator[FrameResult]:
         """Recognise each frame of a recording or a camera, and close it afterwards.
 
         realtime: play a recording at its own speed. fast: describe a settled track only now and then.
@@ -203,10 +201,8 @@ class Recogniser:
 
     def watch(
         self, frames: Iterable[Frame], *, live: bool, fast: bool = False, tracking: bool = True
-    ) -> Generator[FrameResult, None, None]:
+    ) -> Generator[FrameResult]:
         """Recognise consecutive frames from anywhere. `live` takes one at a time, for the least lag."""
-        from headturn.pipeline.video import VideoRun, frame_by_frame  # photos start sooner without it
-
         self.refresh()
         frames = (replace(frame, rgb=checked_rgb(frame.rgb)) for frame in frames)
         if not tracking:
@@ -220,10 +216,8 @@ class Recogniser:
         absence_s: float | None = None,
         history: bool = True,
         ask_turn: bool = False,
-    ) -> Generator["Event", None, None]:
+    ) -> Generator[Event]:
         """Arrivals and departures at all these sources at once. A `Watch` can also name strangers."""
-        from headturn.pipeline.visits.watch import Watch
-
         yield from Watch(self, sources, absence_s=absence_s, history=history, ask_turn=ask_turn)
 
     def warm_up(self) -> None:
@@ -253,7 +247,7 @@ class Recogniser:
         rgb = as_rgb(photo)
         return self.matcher.recognise(self._index.poll(), rgb, self.finder.find(rgb))
 
-    def _caught_up(self, result: Result) -> Result:
+    def _caught_up[Result](self, result: Result) -> Result:
         self.refresh()
         return result
 

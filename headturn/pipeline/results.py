@@ -66,7 +66,7 @@ class FaceResult:
         """The similarity to `best`, from -1 to 1. It is not a probability."""
         return self.match.candidates[0].similarity if self.match.candidates else 0.0
 
-    def with_depth_of(self, frame: Frame) -> "FaceResult":
+    def with_depth_of(self, frame: Frame) -> FaceResult:
         """The same, with what the frame's depth image says of it, if it has one."""
         return (
             replace(self, depth=measure_depth(frame.depth, self.face.landmarks[:, :2]))

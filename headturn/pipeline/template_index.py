@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Generator
 from contextlib import closing
+from itertools import batched
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from headturn.core.dictionary import Dictionary, EnrolledPhoto
 from headturn.errors import HeadturnError
 from headturn.gallery.store import Gallery
 from headturn.models.store import Progress
-from headturn.parallel import batches, ordered_map
+from headturn.parallel import ordered_map
 from headturn.pipeline.enrolment.crops import read_crop
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.loading import recipe_of
@@ -85,11 +86,11 @@ class TemplateIndex:
         self._checksums = checksums
         self._stamp = stamp if len(stale[:most_rebuilt]) == len(stale) else None
 
-    def _rebuild(
-        self, photo_ids: list[int], progress: Progress | None
-    ) -> Generator[tuple[int, Templates], None, None]:
+    def _rebuild(self, photo_ids: list[int], progress: Progress | None) -> Generator[tuple[int, Templates]]:
         with closing(ordered_map(self._template_of, photo_ids)) as templates:
-            for number, batch in enumerate(batches(zip(photo_ids, templates, strict=True), REBUILT_PER_SAVE)):
+            for number, batch in enumerate(
+                batched(zip(photo_ids, templates, strict=True), REBUILT_PER_SAVE, strict=False)
+            ):
                 built = [(photo_id, template) for photo_id, template in batch if template is not None]
                 try:
                     self._gallery.put_cached(self.recipe, [(photo_id, t.tobytes()) for photo_id, t in built])

@@ -42,7 +42,7 @@ class VideoRun:
         self._skipper, self._skipped_against = Skipper(), index.dictionary
         self._judge = Judge(matcher)
 
-    def flat_out(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:
+    def flat_out(self, frames: Iterable[Frame]) -> Generator[FrameResult]:
         """Several frames at a time. The results are those of a run on one thread."""
         frames = iter(frames)
         if (first := next(frames, None)) is None:
@@ -51,7 +51,7 @@ class VideoRun:
         with closing(relay(self._follow, self._describe, chain([first], frames), depth)) as described:
             yield from map(self._finish, described)
 
-    def live(self, frames: Iterable[Frame]) -> Generator[FrameResult, None, None]:
+    def live(self, frames: Iterable[Frame]) -> Generator[FrameResult]:
         """One frame at a time, for the least lag. When time is short, settled faces are described less."""
         face_s = 0.0
         for frame in frames:
@@ -108,7 +108,7 @@ class VideoRun:
 
 def frame_by_frame(
     finder: FaceFinder, matcher: Matcher, index: TemplateIndex, frames: Iterable[Frame], *, live: bool
-) -> Generator[FrameResult, None, None]:
+) -> Generator[FrameResult]:
     """No tracking: each frame is treated as a photo, and each face in it as a new track."""
 
     def recognise(frame: Frame) -> tuple[Frame, list[FaceResult]]:

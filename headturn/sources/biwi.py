@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from headturn.core.depth import Depth
 from headturn.errors import HeadturnError
@@ -15,8 +14,6 @@ from headturn.sources.kinect_geometry import COLOUR_CAMERA, DEPTH_CAMERA, DEPTH_
 from headturn.sources.source import NOMINAL_FPS
 
 logger = logging.getLogger(__name__)
-
-Extra = TypeVar("Extra")
 
 
 class BiwiSequence(ImageSequence):
@@ -53,7 +50,9 @@ class BiwiSequence(ImageSequence):
             return Depth(image_mm, self._depth_camera, *self._colour)
         return Depth(image_mm, self._depth_camera, COLOUR_CAMERA, translation_mm=DEPTH_TO_COLOUR_MM)
 
-    def _read_beside(self, position: int, ending: str, read: Callable[[Path], Extra | None]) -> Extra | None:
+    def _read_beside[Extra](
+        self, position: int, ending: str, read: Callable[[Path], Extra | None]
+    ) -> Extra | None:
         colour_file = self._files[position]
         try:
             return read(colour_file.with_name(colour_file.stem[: -len("rgb")] + ending))

@@ -26,7 +26,7 @@ class Server(NamedTuple):
     port: int
 
     @classmethod
-    def of(cls, url: str) -> "Server | None":
+    def of(cls, url: str) -> Server | None:
         """None for an address without TLS, or with no host."""
         with suppress(ValueError):
             parts = urlsplit(url.strip())
@@ -69,7 +69,7 @@ def objection_to(server: Server) -> str | None:
         )
     except ssl.SSLCertVerificationError as error:
         return error.verify_message.rstrip(".")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         pass
     return None
 
@@ -84,7 +84,7 @@ def certificate_of(server: Server) -> Certificate:
             f"The certificate of {server} cannot be used ({error.verify_message}); "
             "make a new one in the camera's settings."
         ) from None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise HeadturnError(f"{server} does not answer over TLS; check the address and the port.") from None
     names = [name for kind, name in fields.get("subjectAltName", ()) if kind in ("DNS", "IP Address")]
     common_names = (name for part in fields["subject"] for kind, name in part if kind == "commonName")

@@ -17,7 +17,7 @@ class SteadyClock:
         self._last: int | None = None
         self._usual_step = self._shift = 0
 
-    def restamp(self, packet: "av.Packet[av.VideoStream]") -> None:
+    def restamp(self, packet: av.Packet[av.VideoStream]) -> None:
         stamp = packet.dts
         if stamp is None:
             return

@@ -29,7 +29,7 @@ class ImageSequence(Source):
         super().__init__(label, len(files))
         self._files = files
 
-    def frames(self, start: int = 0) -> Generator[Frame, None, None]:
+    def frames(self, start: int = 0) -> Generator[Frame]:
         positions = range(max(start, 0), len(self._files))
         with closing(ordered_map(error_as_result(self.frame_at), positions)) as results:
             for result in results:

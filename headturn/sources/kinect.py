@@ -48,7 +48,7 @@ class Kinect(LiveSource):
         super().__init__("Kinect", keep_trying)
         self._library = freenect.load_library()
 
-    def _capture(self) -> Generator[Frame, None, None]:
+    def _capture(self) -> Generator[Frame]:
         library = self._library
         depth_mode = _best_depth_mode(library)
         inbox = _Inbox(registered=depth_mode.format == freenect.DEPTH_REGISTERED)

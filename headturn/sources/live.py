@@ -47,13 +47,13 @@ class LiveSource(Source):
         self._failure: Exception | None = None
 
     @abstractmethod
-    def _capture(self) -> Generator[Frame, None, None]:
+    def _capture(self) -> Generator[Frame]:
         """Connect and yield frames, which get their numbers and times here.
 
         Raise UnavailableError to be called again, or return to end for good. Never block for long.
         """
 
-    def frames(self, start: int = 0) -> Generator[Frame, None, None]:
+    def frames(self, start: int = 0) -> Generator[Frame]:
         with self._changed:
             if self._thread.ident is None and not self.closed.is_set():
                 self._thread.start()

@@ -8,6 +8,13 @@ from headturn.errors import HeadturnError
 from headturn.sources.addresses import is_url
 from headturn.sources.biwi_files import colour_files, sequence_folders
 from headturn.sources.source import Source
+lazy from headturn.sources.biwi import BiwiSequence
+lazy from headturn.sources.images import ImageSequence
+lazy from headturn.sources.kinect import Kinect
+lazy from headturn.sources.photo_folders import has_photo_suffix, photo_files
+lazy from headturn.sources.stream import Stream
+lazy from headturn.sources.video import VideoFile
+lazy from headturn.sources.webcam import Webcam
 
 
 def open_source(
@@ -19,16 +26,10 @@ def open_source(
     or with `keep_trying` shows it in `status` and waits. `resolution_wh` is what a webcam is asked for.
     """
     if _is_camera_index(text):
-        from headturn.sources.webcam import Webcam
-
         return Webcam(int(text), resolution_wh, keep_trying)
     if text.casefold() == "kinect":
-        from headturn.sources.kinect import Kinect
-
         return Kinect(keep_trying)
     if is_url(text):
-        from headturn.sources.stream import Stream
-
         return Stream(text.strip(), keep_trying)
     path = Path(text)
     with suppress(OSError):  # a name too long, or a folder that may not be entered
@@ -61,22 +62,12 @@ def _is_camera_index(text: str) -> bool:
 
 
 def _open_file(path: Path) -> Source:
-    from headturn.sources.photo_folders import has_photo_suffix
-
     if has_photo_suffix(path) and path.suffix.lower() != ".gif":
-        from headturn.sources.images import ImageSequence
-
         return ImageSequence(str(path), [path])
-    from headturn.sources.video import VideoFile
-
     return VideoFile(path)
 
 
 def _open_folder(folder: Path) -> Source:
-    from headturn.sources.biwi import BiwiSequence
-    from headturn.sources.images import ImageSequence
-    from headturn.sources.photo_folders import photo_files
-
     if colour_files(folder):
         return BiwiSequence(folder)
     if sequences := sequence_folders(folder):

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-import pi_heif
 import PIL.Image
 import PIL.ImageOps
+import pillow_heif
 
 from headturn.core.arrays import Image
 from headturn.errors import HeadturnError
@@ -19,7 +19,7 @@ _STRIP_PIXELS = 200_000  # fits in a processor's cache
 # Naming the formats keeps Pillow's rarer readers, one of which runs Ghostscript, away from users' files.
 FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "HEIF", "AVIF", "WEBP", "JPEG2000", "TIFF")
 
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns from 89 megapixels; MAX_MEGAPIXELS is the limit that holds here.
 warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
 
@@ -47,7 +47,7 @@ def load_photo(path: Path | str | BinaryIO) -> Image:
         problem = "may not be read; check its permissions"
     except PIL.UnidentifiedImageError:
         problem = "is empty or not a photo; use a JPEG, PNG, HEIC, WebP, AVIF, TIFF or BMP file"
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError):
+    except OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError:
         problem = "is damaged or cut short; copy or export it again"
     raise HeadturnError(f"{name} {problem}.")
 

@@ -60,7 +60,7 @@ def _is_photo(path: Path) -> bool:
     try:
         with PIL.Image.open(path, formats=FORMATS):
             return True
-    except (OSError, ValueError, RuntimeError, PIL.Image.DecompressionBombError):
+    except OSError, ValueError, RuntimeError, PIL.Image.DecompressionBombError:
         return False
 
 

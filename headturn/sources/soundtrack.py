@@ -32,7 +32,7 @@ class Soundtrack:
         self._container = container
         self._stream = container.add_stream("aac", RATE, layout="stereo")
         self._written = 0
-        self._chunks: Generator[_Chunk, None, None] | None = None
+        self._chunks: Generator[_Chunk] | None = None
         self._next: _Chunk | None = None
 
     def switch_to(self, file: Path | None) -> None:
@@ -68,7 +68,7 @@ class Soundtrack:
             self._container.mux(self._stream.encode(frame))
 
 
-def _chunks(file: Path) -> Generator[_Chunk, None, None]:
+def _chunks(file: Path) -> Generator[_Chunk]:
     """Damaged sound is left out, and a file that was cut short gives what it has."""
     with suppress(av.FFmpegError), av.open(str(file.absolute())) as container:
         if not (container.streams.video and container.streams.audio):

@@ -48,7 +48,7 @@ class Source(ABC):
         self._last_skip_reason = ""
 
     @abstractmethod
-    def frames(self, start: int = 0) -> Generator[Frame, None, None]:
+    def frames(self, start: int = 0) -> Generator[Frame]:
         """Frames from position `start`, until the end or `close`. Call it again to seek in a recording."""
 
     def interrupt(self) -> None:
@@ -88,7 +88,7 @@ class Pace:
         return self._zero_s + time_s - now_s
 
 
-def paced(frames: Iterable[Frame], stop: threading.Event | None = None) -> Generator[Frame, None, None]:
+def paced(frames: Iterable[Frame], stop: threading.Event | None = None) -> Generator[Frame]:
     """Hand over every frame, no sooner than its time, until `stop` (such as a source's `closed`) is set."""
     stop, pace = stop or threading.Event(), Pace()
     for frame in frames:

@@ -45,7 +45,7 @@ class Stream(LiveSource):
                 f"{self.label} is no stream that Headturn plays; use an RTSP or HTTP address."
             )
 
-    def _capture(self) -> Generator[Frame, None, None]:
+    def _capture(self) -> Generator[Frame]:
         # A killed server gives no error at all, so every way of ending counts as a loss.
         with (
             suppress(av.FFmpegError),
@@ -65,7 +65,7 @@ class Stream(LiveSource):
         kind, state, problem = UnavailableError, State.RECONNECTING, _NO_VIDEO
         try:
             return av.open(self._url, options=options, timeout=(OPEN_TIMEOUT_S, read_timeout_s))
-        except (HTTPUnauthorizedError, HTTPForbiddenError):
+        except HTTPUnauthorizedError, HTTPForbiddenError:
             kind, state = RefusedError, State.DENIED
             problem = "refused the login; put the right one in the address, as user:password@host"
         except HTTPNotFoundError:
@@ -81,7 +81,7 @@ class Stream(LiveSource):
                 )
         raise kind(state, self._saying(problem))
 
-    def _decode(self, container: InputContainer) -> Generator[Frame, None, None]:
+    def _decode(self, container: InputContainer) -> Generator[Frame]:
         if not container.streams.video:
             return
         stream = container.streams.video[0]

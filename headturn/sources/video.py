@@ -52,7 +52,7 @@ class VideoFile(Source):
             # AVI stamps its frames in decoding order, so there a stamp does not tell a frame's position.
             self._stamps_identify = timed and container.format.name != "avi"
 
-    def frames(self, start: int = 0) -> Generator[Frame, None, None]:
+    def frames(self, start: int = 0) -> Generator[Frame]:
         if start >= len(self._times_s):
             return
         with self._open() as container:
@@ -107,7 +107,7 @@ class VideoFile(Source):
         )
 
 
-def _packets(container: InputContainer, clock: SteadyClock) -> Iterator["av.Packet[av.VideoStream]"]:
+def _packets(container: InputContainer, clock: SteadyClock) -> Iterator[av.Packet[av.VideoStream]]:
     with suppress(av.FFmpegError):  # a file that was cut short gives what it has
         for packet in container.demux(container.streams.video[0]):
             clock.restamp(packet)

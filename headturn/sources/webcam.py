@@ -52,7 +52,7 @@ class Webcam(LiveSource):
         self._number = number
         self._resolution_wh = resolution_wh
 
-    def _capture(self) -> Generator[Frame, None, None]:
+    def _capture(self) -> Generator[Frame]:
         if _BACKEND == cv2.CAP_AVFOUNDATION and not camera_is_allowed(self.closed):
             raise UnavailableError(
                 State.DENIED,
@@ -67,7 +67,7 @@ class Webcam(LiveSource):
             capture.release()
         raise self._diagnosis()
 
-    def _frames_until_silent(self, capture: cv2.VideoCapture) -> Generator[Frame, None, None]:
+    def _frames_until_silent(self, capture: cv2.VideoCapture) -> Generator[Frame]:
         deadline_s = time.monotonic() + WARM_UP_S
         while capture.isOpened() and time.monotonic() < deadline_s and not self.closed.is_set():
             if not capture.grab():

@@ -54,7 +54,9 @@ def naming_rows(lab):
         ("named", lambda name, person: name == person),
         ("wrong names", lambda name, person: name not in (None, person)),
     ):
-        shares = (mean(map(counts, (answer.name for answer in some), people)) for some in answers)
+        shares = (
+            mean(map(counts, (answer.name for answer in some), people, strict=False)) for some in answers
+        )
         yield [f"Real masks, {len(people)} photos: {label}", *map(percent, shares)]
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import batched
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from headturn.evaluation.examiner import Examiner
 from headturn.evaluation.outcomes import NO_FACE, Answer
 from headturn.evaluation.photo_sets import examine
 from headturn.evaluation.splits import read_split
-from headturn.parallel import batches, ordered_map
+from headturn.parallel import ordered_map
 from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.pipeline.matching import Matcher
 from headturn.pipeline.settings import Settings
@@ -76,7 +77,7 @@ class PeerExaminer:
 def small_galleries(contestant, split, size, stranger_trials):
     """Deal the people into galleries of `size`. Each meets its own probes and its turn of the strangers."""
     contestant.answers(split.enrolled, split.probes + split.strangers)  # describes them on all cores
-    galleries = [gallery for gallery in batches(split.enrolled, size) if len(gallery) == size]
+    galleries = [gallery for gallery in batched(split.enrolled, size, strict=False) if len(gallery) == size]
     each = min(stranger_trials // len(galleries), len(split.strangers))
     outcomes = []
     for number, gallery in enumerate(galleries):

@@ -4,7 +4,6 @@ import subprocess
 import sys
 import zlib
 
-import av
 import numpy as np
 import PIL.Image
 import pytest
@@ -13,7 +12,7 @@ from headturn.errors import HeadturnError
 from headturn.sources.images import load_frame
 from headturn.sources.photo import load_photo
 from headturn.sources.photo_folders import photo_files
-from tests.recordings import jpeg, write_video
+from tests.recordings import jpeg
 from tests.sources.checks import difference
 
 Turn = PIL.Image.Transpose
@@ -90,33 +89,10 @@ def test_colour_hidden_under_transparency_stays_hidden(load, faces, folder):
     assert (load(folder / "a.png") == 255).all()
 
 
-def box(kind, *parts):
-    body = b"".join(parts)
-    return struct.pack(">I", 8 + len(body)) + kind + body
-
-
-def heic(rgb, folder, quarter_turns):
-    """One HEVC picture in a HEIF container, which pi-heif reads but does not write."""
-    with av.open(str(write_video(folder / "hevc.mp4", [rgb], codec="libx265"))) as video:
-        settings, picture = video.streams.video[0].cctx.extradata, bytes(next(video.demux()))
-    version = bytes(4)
-    start = box(b"ftyp", b"heic", version, b"mif1heic")
-    size = box(b"ispe", version, struct.pack(">II", *rgb.shape[1::-1]))
-    properties = box(b"ipco", box(b"hvcC", settings), size, box(b"irot", bytes([quarter_turns])))
-    meta = box(
-        b"meta",
-        version,
-        box(b"hdlr", version, bytes(4), b"pict", bytes(13)),
-        box(b"pitm", version, b"\0\1"),
-        box(b"iloc", version, struct.pack(">BBHHHHII", 0x44, 0, 1, 1, 0, 1, len(start) + 8, len(picture))),
-        box(b"iinf", version, b"\0\1", box(b"infe", b"\2\0\0\0\0\1\0\0hvc1\0")),
-        box(b"iprp", properties, box(b"ipma", version, struct.pack(">IH4B", 1, 1, 3, 0x81, 2, 0x83))),
-    )
-    return start + box(b"mdat", picture) + meta
-
-
 def test_a_portrait_heic_is_read_upright(faces, folder):
-    (folder / "a.HEIC").write_bytes(heic(np.rot90(faces[0]), folder, quarter_turns=3))
+    tags = PIL.Image.Exif()
+    tags[274] = 6
+    PIL.Image.fromarray(np.rot90(faces[0])).save(folder / "a.HEIC", exif=tags.tobytes(), quality=90)
     assert difference(load_photo(folder / "a.HEIC"), faces[0]) < 4
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -22,9 +22,9 @@ from headturn.app.cli.options import (
 )
 from headturn.app.cli.terminal import print_json, print_result, show_progress
 from headturn.plurals import count_of
-
-if TYPE_CHECKING:
-    from headturn.evaluation.bench import Benchmark
+lazy from headturn.evaluation.bench import Benchmark, benchmark
+lazy from headturn.pipeline.demo import DemoSource
+lazy from headturn.sources.opening import expand_source, open_source
 
 DEMO_FRAMES_PER_PHOTO = 8
 
@@ -48,10 +48,6 @@ def bench(
     settings = settings_from(descriptor, paper, classifier=classifier)
     if threads:
         os.environ["HEADTURN_THREADS"] = str(threads)
-    from headturn.evaluation.bench import benchmark
-    from headturn.pipeline.demo import DemoSource
-    from headturn.sources.opening import expand_source, open_source
-
     with ExitStack() as stack:
         demo_gallery = None if source or gallery else Path(stack.enter_context(TemporaryDirectory()))
         recogniser = stack.enter_context(open_recogniser(gallery or demo_gallery, settings))
@@ -63,7 +59,7 @@ def bench(
             print_json(asdict(measured)) if json else _print(measured)
 
 
-def _print(measured: "Benchmark") -> None:
+def _print(measured: Benchmark) -> None:
     people = count_of(measured.people, "person", "people")
     stages = ", ".join(f"{stage} {ms:.2f}" for stage, ms in measured.stage_ms.items())
     print_result(f"Source     {measured.source}, {measured.faces_per_frame:.1f} faces a frame")

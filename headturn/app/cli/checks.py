@@ -12,6 +12,13 @@ from headturn.app.cli.terminal import print_message, print_result, show_progress
 from headturn.errors import HeadturnError
 from headturn.gallery.store import Gallery
 from headturn.plurals import count_of
+lazy from headturn.app.display import display_problem
+lazy from headturn.models.installing import install_models
+lazy from headturn.models.runtime import openvino_core
+lazy from headturn.models.store import MODELS, ModelUnavailable, find_model, model_path
+lazy from headturn.pipeline.recogniser import Recogniser
+lazy from headturn.sources.kinect import kinect_problem
+lazy from headturn.sources.webcam import list_cameras
 
 
 class Finding(NamedTuple):
@@ -29,8 +36,6 @@ def models(
     ] = None,
 ) -> None:
     """Fetch and verify every model, and say where each is."""
-    from headturn.models.store import MODELS, ModelUnavailable, model_path
-
     if origins:
         return _install(origins)
     failed = False
@@ -44,9 +49,6 @@ def models(
 
 
 def _install(origins: list[Path]) -> None:
-    from headturn.models.installing import install_models
-    from headturn.models.store import MODELS, find_model
-
     for model, path in install_models(origins).items():
         print_result(f"{path}  ({model.licence}, verified)")
     for model in MODELS:
@@ -66,8 +68,6 @@ def doctor(gallery: GalleryOption = None) -> None:
 
 
 def _models() -> Iterator[Finding]:
-    from headturn.models.store import MODELS, find_model
-
     for model in MODELS:
         if path := find_model(model):
             yield Finding("Model", str(path))
@@ -87,8 +87,6 @@ def _gallery(folder: Path | None) -> Finding:
 
 def _photos(folder: Path | None) -> Iterator[Finding]:
     """Stored photos that give no name."""
-    from headturn.pipeline.recogniser import Recogniser
-
     try:
         with Recogniser(folder, progress=show_progress) as recogniser:
             unfit, people = recogniser.unfit_photos(), recogniser.people()
@@ -107,11 +105,6 @@ def _photos(folder: Path | None) -> Iterator[Finding]:
 
 
 def _devices() -> Iterator[Finding]:
-    from headturn.app.display import display_problem
-    from headturn.models.runtime import openvino_core
-    from headturn.sources.kinect import kinect_problem
-    from headturn.sources.webcam import list_cameras
-
     yield Finding("OpenVINO", ", ".join(openvino_core().available_devices))
     cameras = list_cameras()
     for camera in cameras:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -17,9 +17,7 @@ from headturn.app.cli.options import (
 from headturn.app.cli.terminal import print_message, print_result, show_progress
 from headturn.errors import HeadturnError
 from headturn.plurals import count_of
-
-if TYPE_CHECKING:
-    from headturn.pipeline.enrolment.portraits import Pick
+lazy from headturn.pipeline.enrolment.portraits import Pick
 
 
 def enrol(
@@ -64,7 +62,7 @@ def enrol(
     raise typer.Exit(1 if failures else 0)
 
 
-def _parse_pick(text: str | None) -> "Pick":
+def _parse_pick(text: str | None) -> Pick:
     if text is None:
         return None
     if text == "largest":

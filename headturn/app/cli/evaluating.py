@@ -1,7 +1,7 @@
 """The command that measures accuracy."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -18,10 +18,11 @@ from headturn.app.cli.options import (
 from headturn.app.cli.terminal import print_json, print_message, print_result, show_progress
 from headturn.errors import HeadturnError
 from headturn.pipeline.settings import Settings
-
-if TYPE_CHECKING:
-    from headturn.evaluation.findings import Figures
-    from headturn.evaluation.wording import Table
+lazy from headturn.evaluation import wording
+lazy from headturn.evaluation.evaluate import Experiment
+lazy from headturn.evaluation.findings import Figures
+lazy from headturn.evaluation.report.page import check_report_folder, write_report
+lazy from headturn.evaluation.wording import Table
 
 
 def evaluate(
@@ -62,8 +63,6 @@ def evaluate(
 ) -> None:
     """Measure accuracy on a data set."""
     settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
-    from headturn.evaluation.evaluate import Experiment
-
     try:
         experiments = [
             Experiment(dataset, name, settings, train) for name in dict.fromkeys(method or ["cdm"])
@@ -71,8 +70,6 @@ def evaluate(
     except HeadturnError as error:
         raise typer.BadParameter(str(error)) from error
     if report:
-        from headturn.evaluation.report.page import check_report_folder, write_report
-
         check_report_folder(report, force=force)
     runs = []
     for experiment in experiments:
@@ -91,9 +88,7 @@ def evaluate(
     raise typer.Exit(1 if any(run.figures.get("counts", {}).get("unreadable") for run in runs) else 0)
 
 
-def _print_in_words(figures: "Figures") -> None:
-    from headturn.evaluation import wording
-
+def _print_in_words(figures: Figures) -> None:
     print_result(wording.title(figures))
     for label, value in wording.headlines(figures).items():
         print_result(f"  {label}: {value}")
@@ -108,15 +103,13 @@ def _print_in_words(figures: "Figures") -> None:
         print_result(line)
 
 
-def _print_comparison(runs: list["Figures"]) -> None:
-    from headturn.evaluation import wording
-
+def _print_comparison(runs: list[Figures]) -> None:
     _print_table(wording.comparison_table(runs))
     for line in wording.comparison_caveats(runs):
         print_result(line)
 
 
-def _print_table(table: "Table") -> None:
+def _print_table(table: Table) -> None:
     first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
     for label, *cells in table:
-        print_result("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
+        print_result("  ".join([label.ljust(first), *map(str.rjust, cells, widths, strict=False)]))

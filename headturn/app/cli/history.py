@@ -18,6 +18,7 @@ from headturn.gallery.store import Gallery
 from headturn.outputs import visit_tables as tables
 from headturn.outputs.visit_tables import clock_text, duration_text, moment_text
 from headturn.plurals import count_of
+lazy from headturn.outputs.csv_files import write_table
 
 _DATE_FORMS = "2027-01-31, 2027-01-31T09:30, today or yesterday"
 
@@ -49,8 +50,6 @@ def visits(
         days = days_in(query, history.retention().days) if summary else []
         attendances = [each for day in days for each in history.summary(day, query)]
         if csv:
-            from headturn.outputs.csv_files import write_table
-
             columns, rows = (
                 (tables.SUMMARY_COLUMNS, map(tables.summary_row, attendances))
                 if summary
@@ -128,7 +127,7 @@ def _parse_time(text: str | None, option: str, default: float) -> float:
         else:
             moment = start_of(day + ONE_DAY * (option == "--until"))
         day_of(moment)
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise typer.BadParameter(f"Write a date as {_DATE_FORMS}.", param_hint=option) from None
     return moment
 

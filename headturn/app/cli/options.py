@@ -1,16 +1,14 @@
 """Options that several commands share, and the recogniser that they describe."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from headturn.app.cli.terminal import show_progress
 from headturn.errors import HeadturnError
 from headturn.pipeline.settings import ClassifierName, DescriptorName, Settings, Strictness
-
-if TYPE_CHECKING:
-    from headturn.pipeline.recogniser import Recogniser
+lazy from headturn.pipeline.recogniser import Recogniser
 
 GalleryOption = Annotated[
     Path | None, typer.Option("--gallery", metavar="DIR", help="The gallery's folder, in place of your own.")
@@ -62,7 +60,5 @@ def settings_from(
         raise typer.BadParameter(str(error)) from error
 
 
-def open_recogniser(gallery: Path | None, settings: Settings) -> "Recogniser":
-    from headturn.pipeline.recogniser import Recogniser
-
+def open_recogniser(gallery: Path | None, settings: Settings) -> Recogniser:
     return Recogniser(gallery, settings, show_progress)

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -22,9 +22,7 @@ from headturn.gallery.archive import export_gallery
 from headturn.gallery.store import Gallery
 from headturn.pipeline.settings import Settings
 from headturn.plurals import count_of
-
-if TYPE_CHECKING:
-    from headturn.pipeline.enrolment.review import ReviewedPhoto
+lazy from headturn.pipeline.enrolment.review import ReviewedPhoto
 
 PHOTO_HELP = "The photo's id, from `headturn photos NAME`."
 
@@ -124,7 +122,7 @@ def import_(
     print_result(f"Added {people_and_photos(counts)}.")
 
 
-def _save_crops(reviewed: "list[ReviewedPhoto]", folder: Path) -> None:
+def _save_crops(reviewed: list[ReviewedPhoto], folder: Path) -> None:
     try:
         folder.mkdir(mode=0o700, parents=True)
         for photo in reviewed:

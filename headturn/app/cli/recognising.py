@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -27,11 +27,16 @@ from headturn.app.signals import ending_on_signals, exit_code
 from headturn.destinations import CannotWrite, Refused
 from headturn.errors import HeadturnError
 from headturn.plurals import count_of
-
-if TYPE_CHECKING:
-    from headturn.outputs.sink import Sink
-    from headturn.pipeline.recogniser import Recogniser
-    from headturn.pipeline.results import FaceResult, Summary
+lazy from headturn.app.annotated_video import AnnotatedVideo
+lazy from headturn.app.cli.printers import InViewPrinter, JsonPrinter
+lazy from headturn.outputs.csv_files import FaceTable
+lazy from headturn.outputs.sink import Sink, Sinks
+lazy from headturn.outputs.visit_tables import duration_text
+lazy from headturn.pipeline.recogniser import Recogniser
+lazy from headturn.pipeline.results import FaceResult, Summary
+lazy from headturn.sources.addresses import without_password
+lazy from headturn.sources.opening import expand_source, is_live, open_source
+lazy from headturn.sources.photo_folders import photo_files
 
 
 def identify(
@@ -46,8 +51,6 @@ def identify(
 ) -> None:
     """Name the faces in photos."""
     settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
-    from headturn.sources.photo_folders import photo_files
-
     # An empty folder stands for itself, and so gets an error of its own.
     photos = [photo for path in paths for photo in (path.is_dir() and photo_files(path)) or [path]]
     failed = False
@@ -90,12 +93,6 @@ def replay(
 ) -> None:
     """Name the faces in a recording or a camera, and report FPS."""
     settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
-    from headturn.app.cli.printers import InViewPrinter, JsonPrinter
-    from headturn.outputs.sink import Sinks
-    from headturn.pipeline.results import Summary
-    from headturn.sources.addresses import without_password
-    from headturn.sources.opening import expand_source, is_live, open_source
-
     if any(map(is_live, sources[:-1])):
         raise typer.BadParameter(
             "Nothing can follow a camera or a stream; `headturn watch` takes several at once."
@@ -137,25 +134,19 @@ def replay(
 
 def _file_sinks(
     csv: Path | None, video: Path | None, sources: list[str], *, force: bool, nearest: bool
-) -> list["Sink"]:
-    from headturn.outputs.csv_files import FaceTable
-
+) -> list[Sink]:
     sinks: list[Sink] = []
     try:
         if csv:
             sinks.append(FaceTable(csv, force=force, sources=[*sources, video or ""]))
         if video:
-            from headturn.app.annotated_video import AnnotatedVideo
-
             sinks.append(AnnotatedVideo(video, force=force, sources=sources, nearest=nearest))
     except Refused as error:
         raise typer.BadParameter(str(error)) from error
     return sinks
 
 
-def _report(summary: "Summary", json: bool) -> None:
-    from headturn.outputs.visit_tables import duration_text
-
+def _report(summary: Summary, json: bool) -> None:
     if json:
         print_json(summary.as_json())
         return
@@ -169,12 +160,12 @@ def _report(summary: "Summary", json: bool) -> None:
         print_result(f"  {name or 'unknown'}: {duration_text(seconds)}")
 
 
-def _in_words(face: "FaceResult") -> str:
+def _in_words(face: FaceResult) -> str:
     who = face.name or (f"unknown, nearest {face.best}" if face.best else "unknown")
     similarity = f"similarity {face.score:.2f}, " if face.best else ""
     return f"{who} ({similarity}yaw {face.pose.yaw:z.0f}, pitch {face.pose.pitch:z.0f})"
 
 
-def _warn_if_nobody(recogniser: "Recogniser") -> None:
+def _warn_if_nobody(recogniser: Recogniser) -> None:
     if not len(recogniser.refresh()):
         print_message("Nobody is enrolled, so every face is unknown; start with `headturn enrol NAME PHOTO`.")

@@ -6,6 +6,7 @@ import typer
 
 from headturn.app.cli.terminal import print_message, print_result
 from headturn.errors import HeadturnError
+lazy from headturn.sources import certificates
 
 
 def trust(
@@ -16,7 +17,6 @@ def trust(
     forget: Annotated[bool, typer.Option("--forget", help="Stop trusting it.")] = False,
 ) -> None:
     """Trust a network camera's own TLS certificate."""
-    from headturn.sources import certificates
 
     server = certificates.Server.of(address)
     if server is None:

@@ -1,7 +1,7 @@
 """The command that reports arrivals and departures."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -22,9 +22,12 @@ from headturn.app.cli.terminal import print_message
 from headturn.app.signals import ending_on_signals
 from headturn.errors import HeadturnError
 from headturn.gallery.store import Gallery
-
-if TYPE_CHECKING:
-    from headturn.outputs.sink import Sink
+lazy from headturn.app.cli.printers import EventPrinter
+lazy from headturn.outputs.mqtt import Mqtt
+lazy from headturn.outputs.sink import Sink, Sinks
+lazy from headturn.outputs.webhook import Webhook
+lazy from headturn.pipeline.visits.watch import Watch
+lazy from headturn.sources.opening import is_live
 
 
 def watch(
@@ -64,11 +67,6 @@ def watch(
 ) -> None:
     """Say who arrives and who leaves, at all sources at once."""
     settings = settings_from(descriptor, paper, strictness, classifier)
-    from headturn.app.cli.printers import EventPrinter
-    from headturn.outputs.sink import Sinks
-    from headturn.pipeline.visits.watch import Watch
-    from headturn.sources.opening import is_live
-
     with open_recogniser(gallery, settings) as recogniser:
         senders = list(_senders(webhook, mqtt, recogniser.gallery))
         if not recogniser.people():
@@ -95,15 +93,11 @@ def watch(
     raise typer.Exit(1 if events.damaged_frames else 0)
 
 
-def _senders(webhook: str | None, mqtt: str | None, gallery: Gallery) -> Iterator["Sink"]:
+def _senders(webhook: str | None, mqtt: str | None, gallery: Gallery) -> Iterator[Sink]:
     try:
         if webhook:
-            from headturn.outputs.webhook import Webhook
-
             yield Webhook(webhook)
         if mqtt:
-            from headturn.outputs.mqtt import Mqtt
-
             yield Mqtt(mqtt, gallery)
     except HeadturnError as error:
         raise typer.BadParameter(str(error)) from error

@@ -22,6 +22,8 @@ from headturn.app.cli.terminal import print_json, print_message, print_result, s
 from headturn.app.display import display_problem
 from headturn.errors import HeadturnError
 from headturn.pipeline.settings import Settings
+lazy from headturn.app.gui.launch import run_window
+lazy from headturn.pipeline.demo import CREDIT, DemoSource
 
 HEADLESS_FRAMES_PER_PHOTO = 4
 
@@ -41,8 +43,6 @@ def gui(
     settings = settings_from(descriptor, paper, fov_deg=fov)
     if problem := display_problem():
         raise HeadturnError(problem)
-    from headturn.app.gui.launch import run_window
-
     raise typer.Exit(run_window(settings, gallery=gallery, source=source, csv=csv, force=force))
 
 
@@ -57,16 +57,12 @@ def demo(
     settings = settings_from(descriptor, paper)
     if not (headless or json):
         if not (problem := display_problem()):
-            from headturn.app.gui.launch import run_window
-
             raise typer.Exit(run_window(settings, demo=True))
         print_message(f"{problem} Running the demo without a window.")
     _print_tally(settings, json)
 
 
 def _print_tally(settings: Settings, json: bool) -> None:
-    from headturn.pipeline.demo import CREDIT, DemoSource
-
     with (
         TemporaryDirectory(prefix="headturn-demo-") as folder,
         open_recogniser(Path(folder), settings) as recogniser,

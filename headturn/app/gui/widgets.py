@@ -3,7 +3,6 @@
 import html
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
 
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QAction, QKeySequence
@@ -26,12 +25,11 @@ from PyQt6.QtWidgets import (
 from headturn.app.gui.icons import icon
 from headturn.app.gui.theme import NEUTRAL
 
-Widget = TypeVar("Widget", bound=QWidget)
 STRETCH = None
 Part = QWidget | QLayout | int | None  # a number is a gap, and STRETCH is the room that is left over
 
 
-def with_role(widget: Widget, role: str) -> Widget:
+def with_role[Widget: QWidget](widget: Widget, role: str) -> Widget:
     """Choose the widget's rules in style.qss."""
     if widget.property("role") != role:
         was_styled = widget.property("role") is not None

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from headturn.core.arrays import Floats
 
-State: TypeAlias = tuple[Floats, ...]  # every array has one row a probe; the first is the solution so far
+type State = tuple[Floats, ...]  # every array has one row a probe; the first is the solution so far
 
 
 @dataclass(frozen=True)

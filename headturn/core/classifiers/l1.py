@@ -4,15 +4,15 @@ Each takes atoms (atoms, features) and probes (n, features), and returns coeffic
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
+lazy from sklearn.linear_model import lars_path_gram  # slow to import, and only this solver needs it
 
 from headturn.core.arrays import Floats
 from headturn.core.classifiers.iteration import Effort, State, iterate
 from headturn.core.classifiers.ridge import ridge_projector
 
-L1Solver: TypeAlias = Callable[[Floats, Floats, float, Effort], Floats]
+type L1Solver = Callable[[Floats, Floats, float, Effort], Floats]
 
 # These change how fast a solver converges, not its answer. They suit unit atoms and probes.
 DALM_BETA = 0.05
@@ -92,8 +92,6 @@ def palm(atoms: Floats, probes: Floats, penalty: float, effort: Effort) -> Float
 
 def homotopy(atoms: Floats, probes: Floats, penalty: float, effort: Effort) -> Floats:
     """Follow the solution's path down to the penalty, one atom a step. Exact, so it needs no tolerance."""
-    from sklearn.linear_model import lars_path_gram  # slow to import, and only this solver needs it
-
     gram = atoms @ atoms.T
     # Repeated atoms tie at every step, which ends the path early.
     lengths = gram.diagonal()

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,11 @@ from headturn.core.head import Head
 from headturn.core.lattice import Cell, Grid, Turn
 from headturn.core.rotation import Pose
 from headturn.core.warp import Square, transform_points
+lazy from headturn.core.renderer import render
 
 # One record for each enrolled photo, of the descriptor's `template_type`. Every kind has the photo's
 # facts, and `coarse`, (grid, features): its atoms at the turns of the grid, to shortlist people on.
-Templates: TypeAlias = NDArray[np.void]
+type Templates = NDArray[np.void]
 PHOTO_FACTS = [("quality", "<f4"), ("turn_deg", "<f4")]
 
 
@@ -59,8 +60,6 @@ class Descriptor(ABC):
     def views(self, head: Head, turns: list[Turn], rolls_deg: tuple[int, ...] = (0,)) -> Image:
         """The head's aligned views: (turns * rolls, size, size, channels)."""
         # numba is slow to import, and `learned` only enrols with it.
-        from headturn.core.renderer import render
-
         placed = []
         for turn in turns:
             turned = head.vertices @ Pose(*turn).matrix().T

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -17,7 +16,7 @@ from headturn.parallel import ordered_map
 from headturn.sources.photo import load_photo
 from headturn.sources.photo_folders import photo_files
 
-Size: TypeAlias = tuple[int, int]  # height, width
+type Size = tuple[int, int]  # height, width
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def read_pie(path: Path) -> list[Image]:
         side = math.isqrt(pixels.shape[1])
         # MATLAB stores an image column by column.
         images = pixels.reshape(len(labels), side, side).mT
-    except (OSError, ValueError, TypeError, LookupError, NotImplementedError, MatReadError, zlib.error):
+    except OSError, ValueError, TypeError, LookupError, NotImplementedError, MatReadError, zlib.error:
         raise unusable from None
     if not (images.size and np.isfinite(images).all() and np.isfinite(labels).all()):
         raise unusable

@@ -4,14 +4,11 @@ import math
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from headturn.errors import HeadturnError
 from headturn.gallery.names import name_key
 from headturn.plurals import count_of
-
-if TYPE_CHECKING:  # listing people or visits needs no numerical library
-    from headturn.core.face import Box
 
 DAY_S = 24 * 3600
 MOST_DAYS = 36_500
@@ -24,7 +21,7 @@ class View(NamedTuple):
     """A face as one frame showed it."""
 
     frame: int
-    box: "Box"
+    box: tuple[float, float, float, float]
     size_px: float
     merit: float  # only for choosing between views
     crop: bytes  # a JPEG, as the gallery would keep it

@@ -59,7 +59,7 @@ class Enroller:
         pick: Pick,
         threads: int | None,
         force: bool,
-    ) -> Generator[Enrolled | HeadturnError, None, None]:
+    ) -> Generator[Enrolled | HeadturnError]:
         """Photos are described on all cores, and then judged and saved in order."""
         recent = self._nobody()  # saved since the last refresh
         prepare = error_as_result(partial(self._prepare, pick))

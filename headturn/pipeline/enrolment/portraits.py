@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from headturn.pipeline.enrolment.crops import cut_crop, read_crop
 from headturn.pipeline.faces.finder import FaceFinder, overlaps_any
 from headturn.sources.photo import checked_rgb, load_photo
 
-Photo: TypeAlias = str | Path | Image
-Pick: TypeAlias = Literal["largest", "centre"] | int | Face | None  # a number counts from 1, left to right
+type Photo = str | Path | Image
+type Pick = Literal["largest", "centre"] | int | Face | None  # a number counts from 1, left to right
 
 SMALLEST_PORTRAIT_PX = 40
 PORTRAIT_SEARCH_PX = 1280  # the subject of a portrait shows at this size, in a tenth of the time

@@ -29,7 +29,7 @@ class Tile(NamedTuple):
         detections = detector.detect(warp(rgb, to_tile, self.size))
         return [found.moved(inverse(to_tile)) for found in detections if found.box.height < self.largest_px]
 
-    def turned(self, quarter_turns: int) -> "Tile":
+    def turned(self, quarter_turns: int) -> Tile:
         """For faces that lie this far round, clockwise."""
         return self._replace(region=self.region._replace(angle=quarter_turns * QUARTER_TURN))
 

@@ -23,7 +23,7 @@ WAY_UP_DOUBT_S, WAY_UP_PERIOD_S = 5.0, 0.3
 class Follower:
     """For frames of one size."""
 
-    def __init__(self, finder: FaceFinder, rgb: Image, ids: "count[int]", effort: VideoEffort) -> None:
+    def __init__(self, finder: FaceFinder, rgb: Image, ids: count[int], effort: VideoEffort) -> None:
         self.shape = rgb.shape
         self._finder, self._ids, self._effort = finder, ids, effort
         self._scheduler = DetectionScheduler(finder.tiles(rgb, max(rgb.shape) / effort.shrink), effort)

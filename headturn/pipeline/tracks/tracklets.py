@@ -42,18 +42,18 @@ class Tracklet:
     unchecked: int = 0  # frames since the detector last had to look
 
     @classmethod
-    def found(cls, tracklet_id: int, rgb: Image, face: Face, time_s: float) -> "Tracklet":
+    def found(cls, tracklet_id: int, rgb: Image, face: Face, time_s: float) -> Tracklet:
         patch = _patch_at(rgb, face.region)
         return cls(tracklet_id, face, patch, time_s if face.confidence >= LIKELY_FACE else -math.inf, patch)
 
-    def at_rest(self, rgb: Image, time_s: float, effort: VideoEffort) -> "Tracklet | None":
+    def at_rest(self, rgb: Image, time_s: float, effort: VideoEffort) -> Tracklet | None:
         """Itself in the next frame, if its picture has only shifted since it was measured."""
         if time_s - self.measured_s > effort.longest_rest_s or self.carried:
             return None
         moved, correlation = self._shifted(rgb, self.measured_patch)
         return moved if correlation > effort.rest_correlation else None
 
-    def followed(self, measurer: FaceMeasurer, rgb: Image, time_s: float) -> "Tracklet | None":
+    def followed(self, measurer: FaceMeasurer, rgb: Image, time_s: float) -> Tracklet | None:
         """Itself in the next frame, if it is still there."""
         x, y, side, angle = self.face.region
         expected = Square(x + self.step_xy[0], y + self.step_xy[1], side, angle)
@@ -80,7 +80,7 @@ class Tracklet:
             return measurer.measure_again(rgb, expected, self.face)
         return measurer.measure(rgb, expected)
 
-    def _carried_along(self, rgb: Image, time_s: float) -> "Tracklet | None":
+    def _carried_along(self, rgb: Image, time_s: float) -> Tracklet | None:
         """The networks fail at extreme angles and behind a hand. At the edge, though, the face is leaving."""
         (x, y, side, _), (height, width) = self.face.region, rgb.shape[:2]
         room_px = min(x, y, width - x, height - y)
@@ -91,7 +91,7 @@ class Tracklet:
             return None
         return replace(moved, face=Face(moved.face.landmarks, 0, POSSIBLE_FACE, self.face.pose), carried=True)
 
-    def _shifted(self, rgb: Image, patch: Floats) -> tuple["Tracklet", float]:
+    def _shifted(self, rgb: Image, patch: Floats) -> tuple[Tracklet, float]:
         """Itself, moved to where the patch fits best, and how well it fits."""
         grey, to_grey = _grey_around(rgb, self.face.region, PATCH_SLACK_PX)
         correlations = cv2.matchTemplate(grey, patch.reshape(PATCH_PX, PATCH_PX), cv2.TM_CCOEFF_NORMED)

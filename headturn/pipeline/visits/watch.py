@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING
 
 from headturn.errors import HeadturnError
 from headturn.gallery.history.records import Stranger, Visit
@@ -17,9 +16,7 @@ from headturn.pipeline.visits.naming import name_stranger
 from headturn.plurals import count_of
 from headturn.sources.opening import expand_source, open_source
 from headturn.sources.source import Source, paced
-
-if TYPE_CHECKING:
-    from headturn.pipeline.recogniser import Recogniser
+lazy from headturn.pipeline.recogniser import Recogniser
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +38,7 @@ class Watch:
 
     def __init__(
         self,
-        recogniser: "Recogniser",
+        recogniser: Recogniser,
         sources: Wanted | Iterable[Wanted],
         *,
         absence_s: float | None = None,
@@ -66,7 +63,7 @@ class Watch:
         self._stopping = False
         self._last_warning = ""
 
-    def __iter__(self) -> Generator[Event, None, None]:
+    def __iter__(self) -> Generator[Event]:
         self._recogniser.warm_up()
         supervisor = threading.Thread(target=self._supervise, name="headturn-visits", daemon=True)
         supervisor.start()

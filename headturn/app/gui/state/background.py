@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
-Result = TypeVar("Result")
 Job = Callable[[], object]
 Post = Callable[[Job], object]  # any thread calls it, to have the GUI thread run the job soon
 Failed = Callable[[Exception], object]
@@ -51,7 +50,7 @@ class Worker:
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         background.start(name, self._run)
 
-    def submit(
+    def submit[Result](
         self,
         work: Callable[[], Result],
         done: Callable[[Result], object] = lambda _: None,
@@ -85,7 +84,7 @@ class Latest:
         self._waiting: tuple[Job, Callable[[Any], object]] | None = None
         self._running = self._wanted = False
 
-    def submit(self, work: Callable[[], Result], done: Callable[[Result], object]) -> None:
+    def submit[Result](self, work: Callable[[], Result], done: Callable[[Result], object]) -> None:
         self._waiting = work, done
         self._start_next()
 

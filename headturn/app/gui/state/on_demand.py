@@ -2,20 +2,16 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
 
 from psygnal import Signal
 
 from headturn.app.gui.state.background import Latest, Worker
 
-Key = TypeVar("Key", bound=Hashable)
-Value = TypeVar("Value")
-
 MOST_KEPT = 400
 MOST_WANTED = 200  # a few screens: what has been scrolled past need not be made
 
 
-class OnDemand(Generic[Key, Value]):
+class OnDemand[Key: Hashable, Value]:
     """make: runs on the worker, for `at_once` keys at a time, the most recently wanted first."""
 
     changed = Signal()

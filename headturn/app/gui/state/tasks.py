@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from headturn.app.gui.state.background import Background, Failed, Result, Worker
+from headturn.app.gui.state.background import Background, Failed, Worker
 
 
 class Cancelled(Exception):
@@ -36,7 +36,7 @@ class Tasks:
         self.unfinished: list[Task] = []
         self._worker = Worker(background, "tasks")
 
-    def run(
+    def run[Result](
         self,
         title: str,
         work: Callable[[Task], Result],
