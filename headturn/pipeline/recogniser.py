@@ -200,14 +200,23 @@ class Recogniser:
                 yield from results
 
     def watch(
-        self, frames: Iterable[Frame], *, live: bool, fast: bool = False, tracking: bool = True
+        self,
+        frames: Iterable[Frame],
+        *,
+        live: bool,
+        fast: bool = False,
+        tracking: bool = True,
+        thorough: bool = False,
     ) -> Generator[FrameResult]:
-        """Recognise consecutive frames from anywhere. `live` takes one at a time, for the least lag."""
+        """Recognise consecutive frames from anywhere. `live` takes one at a time, for the least lag.
+
+        thorough: search every frame in full, for when a missed face is the harm.
+        """
         self.refresh()
         frames = (replace(frame, rgb=checked_rgb(frame.rgb)) for frame in frames)
         if not tracking:
             return frame_by_frame(self.finder, self.matcher, self._index, frames, live=live)
-        run = VideoRun(self.finder, self.matcher, self._index, fast=fast)
+        run = VideoRun(self.finder, self.matcher, self._index, fast=fast, thorough=thorough)
         return run.live(frames) if live else run.flat_out(frames)
 
     def visits(

@@ -100,6 +100,7 @@ class FrameResult:
     latency_s: float  # from the frame's arrival to this result
     stage_seconds: dict[str, float] = field(repr=False)
     live_tracks: frozenset[int] = frozenset()  # in view or hidden; a track that is absent has ended
+    doubtful: list[Face] = field(default_factory=list, repr=False)  # whatever else may be a face
 
     def as_json(self) -> dict[str, Any]:
         faces = [face.as_json() for face in self.faces]

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import chain, count
 
 from headturn.parallel import core_count, ordered_map, relay
-from headturn.pipeline.faces.finder import FaceFinder
+from headturn.pipeline.faces.finder import FaceFinder, overlaps_any
 from headturn.pipeline.matching import Matcher
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.template_index import TemplateIndex
-from headturn.pipeline.tracks.effort import FAST_EFFORT, USUAL_EFFORT
+from headturn.pipeline.tracks.effort import FAST_EFFORT, FULL_EFFORT, USUAL_EFFORT
 from headturn.pipeline.tracks.following import Follower
 from headturn.pipeline.tracks.judging import DescribedFrame, Description, Judge
 from headturn.pipeline.tracks.skipping import Skipper
@@ -35,7 +35,10 @@ class _Work(DescribedFrame):
 
 
 class VideoRun:
-    def __init__(self, finder: FaceFinder, matcher: Matcher, index: TemplateIndex, *, fast: bool) -> None:
+    def __init__(
+        self, finder: FaceFinder, matcher: Matcher, index: TemplateIndex, *, fast: bool, thorough: bool
+    ) -> None:
+        self._thorough = thorough
         self._finder, self._matcher, self._index, self._fast = finder, matcher, index, fast
         self._follower: Follower | None = None
         self._tracklet_ids, self._face_count = count(1), 0
@@ -67,7 +70,7 @@ class VideoRun:
         if dictionary is not self._skipped_against:
             self._skipped_against, self._skipper = dictionary, Skipper()
         if self._follower is None or self._follower.shape != frame.rgb.shape:
-            effort = FAST_EFFORT if self._fast else USUAL_EFFORT
+            effort = FULL_EFFORT if self._thorough else FAST_EFFORT if self._fast else USUAL_EFFORT
             self._follower = Follower(self._finder, frame.rgb, self._tracklet_ids, effort)
         may_skip = self._fast or self._face_count > affordable_faces
         tracklets, is_cut, seconds = self._follower.step(frame.rgb, frame.time_s, is_pressed=may_skip)
@@ -102,7 +105,12 @@ class VideoRun:
         finished_s = time.perf_counter()
         seconds = work.seconds | {"decide": finished_s - started_s}
         return FrameResult(
-            work.frame, faces, finished_s - work.frame.arrived_s, seconds, self._judge.tracker.live()
+            work.frame,
+            faces,
+            finished_s - work.frame.arrived_s,
+            seconds,
+            self._judge.tracker.live(),
+            [t.face for t in work.tracklets if not overlaps_any(t.face.box, [f.face for f in faces], 0.99)],
         )
 
 

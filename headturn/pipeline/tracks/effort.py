@@ -16,3 +16,4 @@ class VideoEffort:
 
 USUAL_EFFORT = VideoEffort(1.5, 0.16, 1.0, 52, 16, 0.965, 0.07)
 FAST_EFFORT = VideoEffort(1.5, 0.3, 2.5, 20, 6, 0.92, 0.2)
+FULL_EFFORT = VideoEffort(1, 0, 0, 52, 16, 0.965, 0.07)

@@ -47,7 +47,7 @@ class DetectionScheduler:
         is_cut = before is None or time_s < self._time_s or _is_another_shot(before, self._samples)
         self._credit = min(self._credit, 1) + self._tiles_a_second() * max(time_s - self._time_s, 0)
         self._time_s = time_s
-        if is_cut:
+        if is_cut or not self._effort.longest_period_s:
             self.search_everywhere()
         return is_cut
 
@@ -89,7 +89,7 @@ class DetectionScheduler:
     def _tiles_a_second(self) -> float:
         effort, is_busy = self._effort, self._time_s < self._busy_until_s
         wanted = effort.busy_tiles_a_second if is_busy else effort.quiet_tiles_a_second
-        return max(wanted, len(self._watched) / effort.longest_period_s)
+        return max(wanted, len(self._watched) / (effort.longest_period_s or 1))
 
     def _has_changed(self, watched: _Watched, followed: Sequence[Square]) -> bool:
         assert self._samples is not None

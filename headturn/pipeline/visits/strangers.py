@@ -10,6 +10,7 @@ import numpy as np
 from headturn.core.arrays import Floats, unit
 from headturn.core.decision import Calibration
 from headturn.gallery.history.records import Stranger, View
+from headturn.pipeline.results import FaceResult
 
 MOST_GROUPS = 1000  # then whoever was seen longest ago is forgotten: about 25 MB, most of it pictures
 # Among few groups, less than `same_look` will do. This is the most that two people reached in photos of
@@ -25,6 +26,15 @@ class _Group:
 
     def likeness(self, probe: Floats) -> float:
         return -1.0 if self.mean is None else float(self.mean @ probe)
+
+
+def _probe(seen: Floats | FaceResult) -> Floats:
+    return seen.probe if isinstance(seen, FaceResult) else seen
+
+
+def can_group(seen: FaceResult) -> bool:
+    """Whether the track has shown enough of a face to tell it from other strangers'."""
+    return seen.face.quality >= 0.8
 
 
 class Strangers:
@@ -44,8 +54,9 @@ class Strangers:
             self._thresholds = ALIKE_AMONG_FEW.get(descriptor, same_look), same_look
             self._groups = {stranger: _Group(group.best) for stranger, group in self._groups.items()}
 
-    def recognise(self, probe: Floats, elsewhere: Collection[object]) -> Stranger:
+    def recognise(self, probe: Floats | FaceResult, elsewhere: Collection[object]) -> Stranger:
         """elsewhere: visitors who were in the same picture as this face, and so are not it."""
+        probe = _probe(probe)
         possible = (stranger for stranger in self._groups if stranger not in elsewhere)
         stranger = max(possible, key=lambda each: self._groups[each].likeness(probe), default=None)
         if stranger is None or not self.is_like(stranger, probe):
@@ -57,15 +68,17 @@ class Strangers:
         self.learn(stranger, probe)
         return stranger
 
-    def is_like(self, visitor: int | Stranger, probe: Floats) -> bool:
+    def is_like(self, visitor: int | Stranger, probe: Floats | FaceResult) -> bool:
         """Whether they are a stranger for whom this probe would pass. Each group is a chance to err."""
+        probe = _probe(probe)
         if not isinstance(visitor, Stranger) or visitor not in self._groups:
             return False
         needed = np.interp(math.log(len(self._groups)), np.log([FEW_GROUPS, MOST_GROUPS]), self._thresholds)
         return bool(self._groups[visitor].likeness(probe) >= needed)
 
-    def learn(self, stranger: Stranger, probe: Floats) -> None:
+    def learn(self, stranger: Stranger, probe: Floats | FaceResult) -> None:
         """Take in another look of theirs."""
+        probe = _probe(probe)
         if group := self._groups.pop(stranger, None):
             self._groups[stranger] = group
             group.total = probe if group.total is None else group.total + probe
