@@ -24,12 +24,18 @@ class State(StrEnum):
     DENIED = "denied"
     UNPLUGGED = "unplugged"
     RECONNECTING = "reconnecting"
+    FROZEN = "frozen"
     CLOSED = "closed"
 
 
 class Status(NamedTuple):
     state: State
     message: str = ""  # when something is wrong: a sentence for the user
+
+    @property
+    def is_offline(self) -> bool:
+        """Whether the source is wanted but shows nothing: dead, frozen or refused."""
+        return self.state not in (State.CONNECTING, State.RUNNING, State.CLOSED)
 
 
 class Source(ABC):
@@ -46,6 +52,11 @@ class Source(ABC):
         self.skipped = 0  # damaged frames
         self.closed = threading.Event()
         self._last_skip_reason = ""
+
+    @property
+    def warning(self) -> str:
+        """A sentence for the user while frames come, but the computer cannot keep up with them."""
+        return ""
 
     @abstractmethod
     def frames(self, start: int = 0) -> Generator[Frame]:
