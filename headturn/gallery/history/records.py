@@ -65,6 +65,7 @@ class Visit(AboutSomeone):
     best: View | None = field(default=None, repr=False)  # the history keeps none
     serial: int = field(default_factory=lambda: next(_serials))  # tells this process's visits apart
     solid: bool = False  # whether a turn or depth has shown a head; if not, it may well be one still
+    camera: str | None = None  # the source's name, if it is a saved camera
 
     @property
     def seconds(self) -> float:
@@ -76,7 +77,7 @@ class Visit(AboutSomeone):
         start, end = (iso_time(at) if self.live else round(at, 3) for at in (self.start, self.end))
         who = {"name": self.name, "stranger": self.stranger}
         span = {"start": start, "end": end, "seconds": round(self.seconds, 3)}
-        return who | {"source": self.source, **span, "solid": self.solid}
+        return who | {"source": self.source, "camera": self.camera, **span, "solid": self.solid}
 
 
 @dataclass(frozen=True)

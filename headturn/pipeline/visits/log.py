@@ -39,15 +39,28 @@ class VisitLog:
         self._expired_at = 0.0
         self._lock, self._saving, self._following = threading.RLock(), threading.Lock(), threading.Lock()
 
-    def begin(self, source: Source, descriptor: str, absence_s: float | None = None) -> None:
+    def begin(
+        self,
+        source: Source,
+        descriptor: str,
+        absence_s: float | None = None,
+        *,
+        camera: str | None = None,
+        announce: Callable[[Event], object] | None = None,
+    ) -> None:
         """Get ready for a run of frames. descriptor: the name of what made their probes."""
+
+        def note(event: Event, visit: Visit) -> None:
+            self._note(event, visit)
+            (announce or self._announce)(event)
+
         with self._lock:
             # A run with another descriptor may be slow to stop, and its probes must not be mixed in.
             for other in list(self._sources) if descriptor != self._strangers.descriptor else [source]:
                 self.end(other)
             self._strangers.compare_by(descriptor)
             self._sources[source] = SourceVisits(
-                source.label, self._strangers, self._note, live=source.live, absence_s=absence_s
+                source.label, self._strangers, note, live=source.live, absence_s=absence_s, camera=camera
             )
 
     def add(self, result: FrameResult, source: Source, *, ask_turn: bool = False) -> None:
@@ -174,7 +187,6 @@ class VisitLog:
             self._ledger.open(visit, visit.visitor)
         else:
             self._ledger.open(visit, self._identities.of(self._identities.people[visit.visitor]))
-        self._announce(event)
 
     def _is_current(self, face: FaceResult) -> bool:
         """The recogniser hears of the gallery's changes a moment before or after we do."""

@@ -1,14 +1,25 @@
 """Enrolling a stranger from their best view."""
 
+from typing import Protocol
+
 from headturn.errors import HeadturnError
 from headturn.gallery.history.records import Stranger
 from headturn.pipeline.enrolment.outcomes import Enrolled
-from headturn.pipeline.enrolment.portraits import SMALLEST_PORTRAIT_PX, checked_portrait
+from headturn.pipeline.enrolment.portraits import SMALLEST_PORTRAIT_PX, Portrait, checked_portrait
+from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.visits.log import VisitLog
-lazy from headturn.pipeline.recogniser import Recogniser
 
 
-def name_stranger(recogniser: Recogniser, log: VisitLog, stranger: Stranger, name: str) -> Enrolled:
+class CanEnrol(Protocol):
+    """What naming needs of a recogniser."""
+
+    @property
+    def finder(self) -> FaceFinder: ...
+
+    def enrol(self, name: str, photo: Portrait, *, force: bool = False) -> Enrolled: ...
+
+
+def name_stranger(recogniser: CanEnrol, log: VisitLog, stranger: Stranger, name: str) -> Enrolled:
     """Their best view becomes a photo of `name`, who may be enrolled already, and their visits follow."""
     view = log.best_view(stranger)
     crop = view.crop if view else log.gallery.history.crop_of(stranger)

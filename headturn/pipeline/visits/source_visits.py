@@ -27,7 +27,9 @@ class SourceVisits:
         *,
         live: bool,
         absence_s: float | None = None,
+        camera: str | None = None,
     ) -> None:
+        self._camera = camera
         self._absence_s = (LIVE_ABSENCE_S if live else RECORDED_ABSENCE_S) if absence_s is None else absence_s
         self.open: dict[int | Stranger, Visit] = {}
         self._live = live
@@ -186,6 +188,7 @@ class SourceVisits:
             _stretch(visit, span)
         else:
             visit = self.open[visitor] = Visit(self._label, self._live, span.start, span.end, visitor, name)
+            visit.camera = self._camera
             _stretch(visit, span)
             self._announce(Event("arrived", replace(visit)), visit)
         return visit
