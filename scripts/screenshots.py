@@ -157,7 +157,7 @@ class Tour:
         person.back.trigger()
         gallery = session.directory.gallery
         gallery.add("Out of focus", [blurred_photo(gallery.photos("ORL 40")[0].crop)])
-        wait_until(lambda: session.unfit.person_ids)
+        wait_until(lambda: session.engine.unfit_ids)
         self.shoot("people-unfit")
         with MjpegCamera([jpeg(scene(self.orl[35][1], scale=3))]) as camera:
             session.open(camera.url)

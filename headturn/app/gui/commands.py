@@ -34,7 +34,7 @@ class Commands:
         self.enrol_folder = add("Enrol a &folder…", self._enrol_folder, "folder", "Ctrl+Shift+N")
         self.enrol_camera = add("Enrol from the &camera", session.enrol_from_camera, "camera", "Ctrl+K")
         self.paste = add("P&aste a photo", partial(paste, session), "paste", "Ctrl+V")
-        self.undo = add("&Undo the last change", session.editor.undo, "undo", "Ctrl+Z")
+        self.undo = add("&Undo the last change", self._undo, "undo", "Ctrl+Z")
         self.import_people = add("&Import people…", self._import_people, "import")
         self.install_models = add("Install &models…", self._install_models, "import")
         session.models.files_wanted.connect(self._install_models)
@@ -93,6 +93,15 @@ class Commands:
 
     def _switch(self, name: str) -> None:
         self._session.preferences.choose(**{name: self._switches[name].isChecked()})
+
+    def _undo(self) -> None:
+        editor = self._session.editor
+        undo = partial(editor.undo, editor.last)
+        if loss := editor.loss_by_undoing:
+            title = f"Undo “{editor.last_in_words.removesuffix('.')}”?"
+            dialogs.Question(self._window, title, f"This erases {loss}, for good.", "Erase", lambda _: undo())
+        else:
+            undo()
 
     def _open_video(self) -> None:
         dialogs.ask_for_files(

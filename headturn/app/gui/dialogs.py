@@ -35,7 +35,8 @@ class Question(QDialog):
         self.entry.setVisible(entry is not None)
         self.entry.selectAll()
         self.confirm, cancel = button(verb, self.accept, role="primary"), button("Cancel", self.reject)
-        words = label(title, "heading", wrap=True), label(text, "muted", wrap=True)
+        self.text = label(text, "muted", wrap=True)
+        words = label(title, "heading", wrap=True), self.text
         self.setLayout(
             column(*words, self.entry, 6, row(STRETCH, cancel, self.confirm), spacing=10, margin=20)
         )
@@ -45,6 +46,7 @@ class Question(QDialog):
         if answered:
             self.accepted.connect(lambda: answered(self.entry.text()))
         _open(self)
+        (self.entry if entry is not None else cancel if answered else self.confirm).setFocus()
 
 
 def ask_for_files(

@@ -13,8 +13,8 @@ from PyQt6.QtWidgets import QApplication
 from headturn.app.gui.icons import application_icon
 from headturn.app.gui.main_window import MainWindow
 from headturn.app.gui.remembered import load_choices, save_choices
-from headturn.app.gui.state.background import Job
 from headturn.app.gui.state.session import Session
+from headturn.app.gui.state.work import Job
 from headturn.app.signals import ending_on_signals
 from headturn.folders import gallery_folder
 from headturn.outputs.csv_files import FaceTable

@@ -59,7 +59,6 @@ class MainWindow(QMainWindow):
         if not self.restoreGeometry(QByteArray.fromHex(session.preferences.choices.geometry.encode())):
             self._take_usual_size()
         self.show_page(self.live)
-        self.pages.setFocus()  # or else the rail's first button would start with a ring round it
         session.source_chosen.connect(partial(self.show_page, self.live))
         session.editor.merge_offered.connect(lambda name, into: ask_to_merge(self, session, name, into))
         session.draft.begun.connect(partial(self.show_page, self.enrol))
@@ -78,7 +77,9 @@ class MainWindow(QMainWindow):
             self.session.draft.look_away()
         if page is not self.live and self.isFullScreen():
             self._toggle_full_screen()
-        self.pages.setCurrentWidget(page)
+        if page is not self.pages.currentWidget() or not self.isVisible():
+            self.pages.setFocus()  # or else Qt hands the focus to the page's first button, for Space to press
+            self.pages.setCurrentWidget(page)
         self.commands.replay.setEnabled(page is self.live)
         self._page_actions.actions()[self.pages.currentIndex()].setChecked(True)
 

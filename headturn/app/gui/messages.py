@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QFrame, QLabel, QProgressBar, QWidget
 from headturn.app.gui.icons import icon
 from headturn.app.gui.state.notices import Notices, Topic
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.state.tasks import Task
+from headturn.app.gui.state.work import Task
 from headturn.app.gui.widgets import button, elided, label, row, tool_button, with_role
 
 MOST_LINKS = 3

@@ -3,7 +3,8 @@
 from PyQt6 import sip
 from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDropEvent
-from PyQt6.QtWidgets import QFileDialog
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication, QFileDialog, QToolButton
 
 from headturn.app.gui.dialogs import Question
 from headturn.app.gui.state.draft import Step
@@ -52,7 +53,25 @@ class User:
 
     def undo(self):
         self.wait(self.window.commands.undo.isEnabled)
+        asks = self.session.editor.loss_by_undoing
         self.window.commands.undo.trigger()
+        if asks:
+            self.answer()
+
+    def take_the_keyboard(self):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+
+    def go_to(self, title):
+        """Click a page's button on the rail."""
+        self.click(next(b for b in self.window.findChildren(QToolButton) if b.accessibleName() == title))
+
+    def press(self, *keys, held=NO_KEY):
+        """Keys, or texts to type. Each goes to whichever window and widget has the focus by then."""
+        for key in [*(each if isinstance(each, str) else [each]) for each in keys]:
+            top = QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.window
+            QTest.keyClick(top.focusWidget() or top, key, held)
+            QApplication.processEvents()
 
     def dialog(self, kind=Question):
         self.wait(lambda: any(dialog.isVisible() for dialog in self.window.findChildren(kind)))

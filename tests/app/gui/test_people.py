@@ -1,9 +1,11 @@
+import threading
+
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QAbstractButton, QLabel
 
-from headturn.app.gui.state.on_demand import MOST_WANTED
 from headturn.gallery.records import NewPhoto
 from headturn.gallery.store import Gallery
+from headturn.outputs.sink import Sink
 
 
 def test_ten_thousand_people_are_listed_and_searched_and_only_those_on_screen_are_read(launch, enrolled):
@@ -18,7 +20,7 @@ def test_ten_thousand_people_are_listed_and_searched_and_only_those_on_screen_ar
     people.search.setText("orl")
     assert people.names.stringList() == ["ORL 11", "ORL 5"]
     assert people.count.text() == "2 of 10,000 people"
-    assert len(user.session.thumbnails) < MOST_WANTED
+    assert len(user.session.thumbnails) < 200
 
 
 def test_changes_by_another_program_reach_a_paused_frame_and_all_that_is_remembered(launch, enrolled, video):
@@ -57,6 +59,26 @@ def test_an_export_brings_a_removed_person_back(launch, enrolled, video, tmp_pat
     user.wait_for_names("Unknown", "ORL 11")
     user.drop(tmp_path / "people.jsonl")
     user.wait_for_toast("Added 1 person")
+    user.wait_for_names("ORL 5", "ORL 11")
+
+
+def test_a_change_made_while_the_last_frame_is_on_its_way_reaches_it(launch, enrolled, video, orl):
+    with Gallery() as gallery:
+        gallery.remove("ORL 5")
+    at_last_frame, go_on = threading.Event(), threading.Event()
+
+    class Holding(Sink):
+        def write(self, result, source):
+            if result.frame.number == 19:
+                at_last_frame.set()
+                go_on.wait()
+
+    user = launch(video, csv=Holding())
+    user.wait(at_last_frame.is_set)
+    user.session.engine.recogniser.enrol("ORL 5", orl[5][0])
+    user.wait(lambda: user.session.directory.has("ORL 5") and not user.session.tasks.unfinished)
+    go_on.set()
+    user.wait(lambda: user.viewer.ended)
     user.wait_for_names("ORL 5", "ORL 11")
 
 

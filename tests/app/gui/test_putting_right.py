@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QKeyEvent
-from PyQt6.QtWidgets import QApplication
 
 from headturn import Recogniser, Settings
 from headturn.app.gui.live.evidence import residual_as_text
@@ -15,7 +13,6 @@ from headturn.core.dictionary import Candidate
 from headturn.gallery.store import Gallery
 from headturn.pipeline.enrolment.portraits import make_portrait
 from headturn.sources.photo import load_photo
-from tests.app.gui.driving import NO_KEY
 from tests.faces import blurred_photo
 from tests.recordings import write_biwi
 
@@ -42,6 +39,7 @@ def test_a_wrong_photo_is_questioned_added_noticed_and_put_right(launch, enrolle
     assert "does not look like their other photos" in page.problem.text()
     user.wait(lambda: album.turntable.view_rgba is not None)
     page.remove_photo.trigger()
+    user.answer()
     user.wait(lambda: len(album.photos) == 1 and not page.problem.isVisible())
     user.undo()
     user.wait(page.problem.isVisible)
@@ -86,6 +84,7 @@ def test_an_unfit_photo_of_an_older_gallery_is_pointed_to_and_replaced(launch, e
     page = user.open_person("Blur")
     assert "blurred" in page.problem.text()
     page.remove_photo.trigger()
+    user.answer()
     page.back.trigger()
     user.wait(lambda: not people.warning.isVisible() and len(people.names.stringList()) == 3)
 
@@ -116,23 +115,6 @@ def test_after_a_change_that_is_final_undo_does_not_take_back_an_older_one(
     user.session.editor.remove("ORL 5") if final == "removal" else user.drop(tmp_path / "six.jsonl")
     user.wait_for_toast(("Removed", "Added"))
     assert not user.window.commands.undo.isEnabled()
-
-
-def test_holding_del_removes_only_the_one_photo_that_undo_can_bring_back(launch, enrolled, orl):
-    with Recogniser() as recogniser:
-        for photo in orl[5][1:3]:
-            recogniser.enrol("ORL 5", photo)
-    user = launch()
-    user.window.activateWindow()
-    user.wait(user.window.isActiveWindow)
-    page = user.open_person("ORL 5")
-    for is_repeat in (False, True):
-        press = QKeyEvent(QKeyEvent.Type.KeyPress, Qt.Key.Key_Delete, NO_KEY, autorep=is_repeat)
-        QApplication.sendEvent(page.tiles, press)
-        user.wait(lambda: len(user.session.album.photos) == 2)
-    assert user.close()
-    with Gallery() as gallery:
-        assert gallery.person("ORL 5").photos == 2
 
 
 def test_a_stranger_is_shown_beside_nobodys_photo_unless_advanced(launch, enrolled, video):

@@ -128,8 +128,9 @@ def test_fifty_starts_and_stops_leave_no_thread(launch, enrolled, camera, video)
         if turn % 5:  # or else it is stopped while it opens
             user.wait(lambda: user.viewer.result)
         user.session.sources.stop()
-    own = re.compile("headturn-(?!worker)")  # the shared pool lives as long as the recogniser
+    own = re.compile("headturn-(?!worker|playback|jobs|visits)")  # pools live as long as the window
     user.wait(lambda: not [t for t in set(threading.enumerate()) - before if own.match(t.name)])
+    user.wait(lambda: not user.session.background.unfinished)
     assert not user.session.notices.standing
 
 

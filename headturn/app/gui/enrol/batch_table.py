@@ -8,8 +8,7 @@ from PyQt6.QtWidgets import QHeaderView, QTableView
 
 from headturn.app.gui.icons import icon
 from headturn.app.gui.images import face_pixmap
-from headturn.app.gui.state.batch import Batch
-from headturn.app.gui.state.batch_rows import PhotoResult, Row
+from headturn.app.gui.state.batch import Batch, PhotoResult, Row
 from headturn.app.gui.theme import AMBER, RED, TEAL, colours
 from headturn.app.gui.widgets import plain_tooltip, redraw
 

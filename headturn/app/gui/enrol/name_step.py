@@ -6,7 +6,7 @@ from headturn.app.gui.head_view import HeadView
 from headturn.app.gui.name_field import suggest_names
 from headturn.app.gui.people.questions import ask_to_force
 from headturn.app.gui.picture import Picture
-from headturn.app.gui.state.previews import EnrolmentPreview
+from headturn.app.gui.state.draft import EnrolmentPreview
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, button, column, frame, label, row
 from headturn.plurals import count_of

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from headturn.app.gui.commands import Commands
@@ -45,6 +46,8 @@ class PeoplePage(QWidget):
         self.tiles.customContextMenuRequested.connect(self._offer_edits)
         self.tiles.activated.connect(self._open)
         self.tiles.on_selection(self._follow_selection)
+        self.tiles.typed.connect(self._search_for)
+        self.search.returnPressed.connect(self._go_to_first)
 
         enrol = partial(session.draft.begin, Step.CHOOSE, "")
         self._enrol_first = button("Enrol someone", enrol, "enrol", "primary")
@@ -75,24 +78,36 @@ class PeoplePage(QWidget):
         self._pages.addWidget(self._everyone)
         self._pages.addWidget(self.person)
         self.setLayout(column(self._pages))
-        session.directory.changed.connect(self._refresh)
-        session.unfit.changed.connect(self._refresh)
+        for event in (session.directory.changed, session.engine.changed, session.engine.caught_up):
+            event.connect(self._refresh)
         session.thumbnails.changed.connect(lambda: redraw(self.tiles))
         session.album.changed.connect(self._show_album)
         self._refresh()
+
+    def showEvent(self, _: QShowEvent | None) -> None:
+        (self.person.tiles if self._session.album.person else self.search).setFocus()
+
+    def _search_for(self, text: str) -> None:
+        self.search.setFocus()
+        self.search.setText(text)
+
+    def _go_to_first(self) -> None:
+        if self.names.rowCount():
+            self.tiles.setCurrentIndex(self.names.index(0))
+            self.tiles.setFocus()
 
     def _tile_of(self, name: str) -> TileContent | None:
         person = self._session.directory.find(name)
         if person is None:
             return None
         tip = f"{person.name}, enrolled on {person.added.astimezone():%Y-%m-%d}"
-        photos, is_unfit = count_of(person.photos, "photo"), person.id in self._session.unfit.person_ids
+        photos, is_unfit = count_of(person.photos, "photo"), person.id in self._session.engine.unfit_ids
         return TileContent(self._session.thumbnails.of(person), person.name, photos, tip, is_unfit)
 
     def _refresh(self) -> None:
         directory = self._session.directory
         selected = directory.by_id(self._selected_id)
-        unfit = {person.id for person in map(directory.by_id, self._session.unfit.person_ids) if person}
+        unfit = {person.id for person in map(directory.by_id, self._session.engine.unfit_ids) if person}
         self._warn_of(len(unfit))
         found = directory.search(self.search.text())
         names = [person.name for person in found if person.id in unfit or not self._shows_only_unfit]

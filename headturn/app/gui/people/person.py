@@ -8,7 +8,7 @@ from headturn.app.gui.commands import Commands
 from headturn.app.gui.head_view import HeadView
 from headturn.app.gui.people.actions import PersonActions
 from headturn.app.gui.people.coverage import Coverage, angle_in_words
-from headturn.app.gui.people.questions import ask_to_move
+from headturn.app.gui.people.questions import FacesQuestion, ask_to_move
 from headturn.app.gui.people.tiles import TileContent, Tiles
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, action, action_button, column, elided, frame, label, row
@@ -32,7 +32,6 @@ class PersonPage(QWidget):
         )
         self.move_photo = action(self, "Move to someone else", self._move_photo, "people")
         self.remove_photo = action(self, "Remove photo", self._remove_photo, "remove", "Del")
-        self.remove_photo.setAutoRepeat(False)  # Undo brings back only one
 
         top = row(action_button(self.back, "Everyone"), 6, self.name, 4, self._count, STRETCH)
         top.addWidget(action_button(commands.undo, "Undo"))
@@ -85,5 +84,8 @@ class PersonPage(QWidget):
             ask_to_move(self, self._session, self._album.person, self._album.selected)
 
     def _remove_photo(self) -> None:
-        if self._album.person and self._album.selected:
-            self._session.editor.remove_photo(self._album.person.name, self._album.selected.id)
+        if (person := self._album.person) and (photo := self._album.selected):
+            remove = partial(self._session.editor.remove_photo, person.name, photo.id)
+            title, text = f"Remove this photo of {person.name}?", "Their other photos and their visits stay."
+            question = FacesQuestion(self, title, text, "Remove", lambda _: remove(), faces=1)
+            question.show_face(0, photo.thumbnail)

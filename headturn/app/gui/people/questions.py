@@ -1,4 +1,4 @@
-"""Questions about whether two faces are one person. Each shows both."""
+"""Questions about faces, which show them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from headturn.app.gui.dialogs import Question
 from headturn.app.gui.name_field import suggest_names
 from headturn.app.gui.picture import Picture
 from headturn.app.gui.state.album import AlbumPhoto
-from headturn.app.gui.state.previews import Doubt
+from headturn.app.gui.state.draft import Doubt
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, column, elided, label, row
 from headturn.core.arrays import Image
@@ -27,9 +27,10 @@ class FacesQuestion(Question):
         verb: str,
         answered: Callable[[str], object],
         entry: str | None = None,
+        faces: int = 2,
     ) -> None:
         super().__init__(parent, title, text, verb, answered, entry)
-        self.faces = [Picture(name, FACE_PX) for name in ("The first face", "The second face")]
+        self.faces = [Picture(name, FACE_PX) for name in ("The first face", "The second face")[:faces]]
         self._captions = [label(role="muted", centred=True) for _ in self.faces]
         for face, caption in zip(self.faces, self._captions, strict=True):
             caption.setFixedSize(FACE_PX, self.fontMetrics().height())
@@ -42,7 +43,7 @@ class FacesQuestion(Question):
             part.show()  # the dialog is open already, and a hidden part would get no room
         self.setFixedHeight(layout.totalHeightForWidth(self.width()))
 
-    def show_face(self, place: int, rgb: Image | None, caption: str) -> None:
+    def show_face(self, place: int, rgb: Image | None, caption: str = "") -> None:
         self.faces[place].display(rgb)
         self._captions[place].setText(elided(self, caption, FACE_PX))
 

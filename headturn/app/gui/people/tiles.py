@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PyQt6.QtCore import QModelIndex, QRectF, QSize, QStringListModel, Qt
+from PyQt6.QtCore import QModelIndex, QRectF, QSize, QStringListModel, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QHelpEvent, QPainter, QPen
 from PyQt6.QtWidgets import (
     QAbstractItemView,
@@ -35,6 +35,8 @@ class TileContent(NamedTuple):
 class Tiles(QListView):
     """Lists `keys`, and asks `tile_of` only about those on screen."""
 
+    typed = pyqtSignal(str)
+
     def __init__(self, name: str, tile_of: Callable[[str], TileContent | None]) -> None:
         super().__init__()
         # Qt's own model: laying out thousands of rows of a Python one would call Python for each.
@@ -53,6 +55,9 @@ class Tiles(QListView):
     @property
     def selected_key(self) -> str | None:
         return next((str(index.data()) for index in self.selectedIndexes()), None)
+
+    def keyboardSearch(self, search: str | None) -> None:
+        self.typed.emit(search)
 
     def on_selection(self, follow: Callable[[], object]) -> None:
         if selection := self.selectionModel():

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Latest, Worker
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.thumbnails import thumbnail_of
 from headturn.app.gui.state.turntable import Turntable
+from headturn.app.gui.state.work import Latest, Worker
 from headturn.core.arrays import Image
 from headturn.core.rotation import Pose
 from headturn.gallery.records import Person

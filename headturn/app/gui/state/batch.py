@@ -3,22 +3,75 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Worker
-from headturn.app.gui.state.batch_rows import Glimpse, Row, glimpse, result_of
 from headturn.app.gui.state.editor import Editor
 from headturn.app.gui.state.engine import Engine
-from headturn.app.gui.state.on_demand import OnDemand
-from headturn.app.gui.state.tasks import Task, Tasks
+from headturn.app.gui.state.thumbnails import OnDemand, close_up
+from headturn.app.gui.state.work import Task, Tasks, Worker
+from headturn.core.arrays import Image
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Change
 from headturn.pipeline.enrolment.folders import NamedPhoto
-from headturn.pipeline.enrolment.outcomes import Enrolled
+from headturn.pipeline.enrolment.outcomes import Enrolled, SomeoneElse
+from headturn.pipeline.enrolment.portraits import SeveralFaces
 from headturn.pipeline.recogniser import Recogniser
+
+
+class PhotoResult(NamedTuple):
+    verdict: Literal["good", "doubtful", "bad"]
+    text: str
+    change: Change | None = None  # if it was enrolled
+
+
+@dataclass(eq=False)
+class Row:
+    path: Path
+    name: str
+    is_included: bool = True
+    result: PhotoResult | None = None
+
+    @property
+    def state(self) -> Literal["enrolled", "failed", "left out", "nameless", "waiting"]:
+        if self.result:
+            return "enrolled" if self.result.change else "failed"
+        if not self.is_included:
+            return "left out"
+        return "waiting" if self.name else "nameless"
+
+
+class Glimpse(NamedTuple):
+    """The face that would be enrolled, or why there is none."""
+
+    thumbnail: Image | None
+    problem: PhotoResult | None = None
+
+
+def glimpse(recogniser: Recogniser, path: Path) -> Glimpse:
+    try:
+        return Glimpse(close_up(recogniser.portrait(path).rgb))
+    except HeadturnError as error:
+        return Glimpse(None, result_of(path, error))
+
+
+def result_of(path: Path, outcome: Enrolled | HeadturnError) -> PhotoResult:
+    match outcome:
+        case Enrolled():
+            verdict: Literal["good", "doubtful"] = "doubtful" if outcome.warning else "good"
+            return PhotoResult(verdict, outcome.warning or outcome.message, outcome.change)
+        case SeveralFaces():
+            return PhotoResult(
+                "doubtful", f"It shows {len(outcome.faces)} faces; double-click to choose one."
+            )
+        case SomeoneElse():
+            return PhotoResult("doubtful", f"{outcome.doubt}; change the name, or double-click to compare.")
+        case _:
+            return PhotoResult("bad", str(outcome).replace(str(path), "It"))
 
 
 class Batch:
@@ -30,7 +83,7 @@ class Batch:
         self.tally: Counter[str] = Counter()  # of the rows' states
         self.task: Task | None = None
         self.was_stopped = False
-        self.glimpses: OnDemand[Path, Glimpse | None] = OnDemand(self._glimpse, slow_worker, at_once=1)
+        self.glimpses: OnDemand[Path, Glimpse | None] = OnDemand(self._glimpse, slow_worker)
         self._engine, self._editor, self._tasks = engine, editor, tasks
         self._made: list[Change] = []  # by the task that is running
         self._post = slow_worker.background.post
@@ -131,4 +184,3 @@ class Batch:
 
     def _look_afresh(self) -> None:
         self.glimpses.keep_only(lambda _: False)
-        self.glimpses.changed.emit()

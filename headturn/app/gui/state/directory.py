@@ -5,7 +5,7 @@ from pathlib import Path
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Polls, Worker
+from headturn.app.gui.state.work import Polls, Worker
 from headturn.core.dictionary import Candidate
 from headturn.gallery.names import name_key
 from headturn.gallery.records import Person

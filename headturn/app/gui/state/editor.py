@@ -1,14 +1,14 @@
 """Changing the gallery from the window, and taking the last change back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Worker
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.notices import Notices
-from headturn.gallery.records import Change
+from headturn.app.gui.state.work import Worker
+from headturn.gallery.records import Change, PersonRow
 from headturn.plurals import count_of
 
 
@@ -27,6 +27,14 @@ class Editor:
         return (
             self.last[0].message if len(self.last) == 1 else f"Enrolled {count_of(len(self.last), 'photo')}."
         )
+
+    @property
+    def loss_by_undoing(self) -> str | None:
+        """What would be erased, in words."""
+        people = sum(len({row.id for row in c.after} - {row.id for row in c.before}) for c in self.last)
+        photos = sum(_count_photos(change.after) - _count_photos(change.before) for change in self.last)
+        losses = [f"{count_of(people, 'person', 'people')} with all their visits"] * (people > 0)
+        return ", and ".join(losses + [count_of(photos, "photo")] * (photos > 0)) or None
 
     def rename(self, old: str, new: str) -> None:
         self._edit(partial(self._directory.gallery.change_name, old, new))
@@ -62,8 +70,9 @@ class Editor:
         self.last = []
         self.changed.emit()
 
-    def undo(self) -> None:
-        if made := self.last:
+    def undo(self, made: list[Change]) -> None:
+        """made: `last`, as it was when the user asked. If more has happened since, nothing is undone."""
+        if made and made is self.last:
             done = partial(self._finish_undoing, made, self.last_in_words)
             self.forget()
             self._worker.submit(partial(self._directory.gallery.undo, *made), lambda _: done())
@@ -87,3 +96,7 @@ class Editor:
         """Nothing of someone who is erased may stay in memory, or come back."""
         if any(self._directory.is_gone(row.id) for change in self.last for row in change.after):
             self.forget()
+
+
+def _count_photos(people: Iterable[PersonRow]) -> int:
+    return sum(len(row.photo_ids) for row in people)

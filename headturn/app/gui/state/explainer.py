@@ -2,9 +2,9 @@
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Latest, Worker
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.viewer import Viewer
+from headturn.app.gui.state.work import Latest, Worker
 from headturn.pipeline.explanation import Explanation
 from headturn.pipeline.results import FaceResult
 

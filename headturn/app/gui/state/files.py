@@ -5,11 +5,10 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from headturn.app.gui.state.background import Failed, Job
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.notices import Notice
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.state.tasks import Cancelled, Task
+from headturn.app.gui.state.work import Cancelled, Failed, Job, Task
 from headturn.app.sentences import people_and_photos
 from headturn.destinations import NeedsForce
 from headturn.errors import HeadturnError

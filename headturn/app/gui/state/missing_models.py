@@ -6,10 +6,9 @@ from pathlib import Path
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Latest, Worker
 from headturn.app.gui.state.engine import Engine, downloading
 from headturn.app.gui.state.notices import Notice, Notices
-from headturn.app.gui.state.tasks import Cancelled, Task, Tasks
+from headturn.app.gui.state.work import Cancelled, Latest, Task, Tasks, Worker
 from headturn.app.sentences import in_words
 from headturn.models.installing import install_models
 from headturn.models.store import Model, ModelUnavailable, model_path

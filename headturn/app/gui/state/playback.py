@@ -1,14 +1,14 @@
 """One source, opened and recognised on a thread of its own."""
 
-import threading
 import time
 from bisect import bisect_left
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import closing
 from typing import NamedTuple, Protocol
 
-from headturn.app.gui.state.background import Background
 from headturn.app.gui.state.controls import Controls
+from headturn.app.gui.state.work import Worker
 from headturn.outputs.sink import Sink
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FrameResult
@@ -49,26 +49,26 @@ class Playback:
         controls: Controls,
         audience: Audience,
         sink: Sink,
-        background: Background,
+        worker: Worker,
         log: VisitLog,
         absence_s: float | None,
     ) -> None:
         self.controls = controls
         self._recogniser, self._audience, self._sink = recogniser, audience, sink
-        self._background, self._log, self._absence_s = background, log, absence_s
+        self._worker, self._log, self._absence_s = worker, log, absence_s
         self._source: Source | None = None
 
-    def start(self, open_source: Callable[[], Source], after: threading.Thread | None) -> threading.Thread:
-        return self._background.start("playback", lambda: self._run(open_source, after))
+    def start(self, open_source: Callable[[], Source], after: Future[None] | None) -> Future[None]:
+        return self._worker.submit(lambda: self._run(open_source, after))
 
     def stop(self) -> None:
         self.controls.stop()
         if self._source:
             self._source.interrupt()
 
-    def _run(self, open_source: Callable[[], Source], after: threading.Thread | None) -> None:
+    def _run(self, open_source: Callable[[], Source], after: Future[None] | None) -> None:
         if after:
-            after.join(HANDOVER_S)
+            wait([after], HANDOVER_S)
         try:
             if not self.controls.stopped:
                 with open_source() as source:
@@ -136,4 +136,4 @@ class Playback:
             self._tell(lambda: self._audience.on_frame(shown))
 
     def _tell(self, news: Callable[[], None]) -> None:
-        self._background.post(lambda: None if self.controls.stopped else news())
+        self._worker.background.post(lambda: None if self.controls.stopped else news())

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Worker
+from headturn.app.gui.state.work import Worker
 from headturn.core.pose import USUAL_FIELD_OF_VIEW_DEG
 from headturn.pipeline.settings import ClassifierName, DescriptorName, Settings, Strictness
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from psygnal import Signal
 
 from headturn.app.gui.state.album import Album
-from headturn.app.gui.state.background import Background, Post, Worker
 from headturn.app.gui.state.batch import Batch
 from headturn.app.gui.state.demo import Demo
 from headturn.app.gui.state.directory import Directory
@@ -20,12 +19,11 @@ from headturn.app.gui.state.missing_models import MissingModels
 from headturn.app.gui.state.notices import Notices
 from headturn.app.gui.state.preferences import Choices, Preferences
 from headturn.app.gui.state.source_selector import SourceSelector
-from headturn.app.gui.state.tasks import Tasks
 from headturn.app.gui.state.thumbnails import Thumbnails
-from headturn.app.gui.state.unfit import Unfit
 from headturn.app.gui.state.viewer import Viewer
 from headturn.app.gui.state.visit_search import VisitSearch
 from headturn.app.gui.state.visits import Visits
+from headturn.app.gui.state.work import Background, Post, Tasks, Worker
 from headturn.errors import HeadturnError
 from headturn.outputs.sink import Sink, Sinks
 from headturn.parallel import core_count
@@ -34,6 +32,7 @@ from headturn.pipeline.settings import Settings
 from headturn.sources.biwi import BiwiSequence
 
 POLL_PERIOD_S = 0.5
+MOST_PLAYERS = 16  # one plays; the others were stopped, and wait for a silent stream to time out
 
 
 class Session:
@@ -55,6 +54,7 @@ class Session:
         self.background = Background(post, self.notices.report)
         self.worker = Worker(self.background, "jobs")
         self._face_worker = Worker(self.background, "faces")  # for lists of photos, which take a while
+        self._players = Worker(self.background, "playback", MOST_PLAYERS)
         self.tasks = Tasks(self.background)
         self.preferences = Preferences(choices, given, save, self.worker)
         self.engine = Engine(self.tasks, self.notices)
@@ -66,18 +66,18 @@ class Session:
         sink = Sinks(sinks, lambda error: self.background.post(partial(self.notices.report, error)))
         self.visits = Visits(gallery, self.engine, self.editor, self.background, self.notices)
         self.visit_search = VisitSearch(self.visits)
-        self.viewer = Viewer(self.directory, self.visits, self.preferences, self.background, sink)
+        self.viewer = Viewer(self.directory, self.visits, self.preferences, self._players, sink)
         self.sources = SourceSelector(self.viewer, self.engine, self.preferences, self.worker)
         self.explainer = Explainer(self.engine, self.viewer, self.worker)
         self.draft = Draft(self.engine, self.editor, self.worker, self.notices)
         self.batch = Batch(self.engine, self.editor, self.tasks, self._face_worker)
         self.album = Album(self.directory, self.engine, self.worker, self._face_worker)
-        self.unfit = Unfit(self.engine, self._face_worker)
         self.demo = Demo(self.notices)
         self._own_gallery = gallery
         self._polled_s = 0.0
         self.preferences.changed.connect(self._follow_settings)
         self.directory.edited.connect(self._follow_gallery)
+        self.engine.caught_up.connect(self.viewer.look_again)
         self.directory.replaced.connect(self._start_afresh)
         self.demo.switched.connect(self._use_gallery)
         self.demo.dismissed.connect(self.sources.open_usual)
@@ -144,6 +144,7 @@ class Session:
         self.visits.close()
         self.worker.close()
         self._face_worker.close()
+        self._players.close()
         self.tasks.close(self.engine.release)
 
     def finish(self, timeout_s: float) -> bool:
@@ -181,11 +182,7 @@ class Session:
             self.notices.dismiss("warning")  # it names people
             if self.batch.task is None and self.draft.step != Step.BATCH:
                 self.batch.propose([])  # and so does its list
-        self.engine.catch_up(self._look_again)
-
-    def _look_again(self) -> None:
-        self.viewer.look_again()
-        self.unfit.update()
+        self.engine.catch_up()
 
     def _start_afresh(self) -> None:
         """Nothing that is remembered by id holds in a gallery that was restored from elsewhere."""

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Latest, Worker
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.preferences import Preferences
 from headturn.app.gui.state.viewer import Viewer
+from headturn.app.gui.state.work import Latest, Worker
 from headturn.pipeline.demo import DemoSource
 from headturn.sources.addresses import without_password
 from headturn.sources.opening import expand_source, open_source

@@ -1,30 +1,71 @@
-"""Small pictures of people."""
+"""Small pictures of people, made only when they are on screen."""
 
 import io
+from collections.abc import Callable, Hashable
 from contextlib import suppress
+from functools import partial
 
 import cv2
 import numpy as np
+from cachetools import LRUCache
+from psygnal import Signal
 
-from headturn.app.gui.state.background import Worker
 from headturn.app.gui.state.directory import Directory
-from headturn.app.gui.state.on_demand import OnDemand
+from headturn.app.gui.state.work import Latest, Worker
 from headturn.core.arrays import Image
 from headturn.errors import HeadturnError
 from headturn.gallery.records import Person
 from headturn.gallery.store import Gallery
 from headturn.sources.photo import load_photo
 
-READ_AT_ONCE = 8
+MOST_KEPT = 400  # a few screens
 # Shares of a crop's side. The face is about 0.59 of it.
 WIDEST, TIGHTEST = 0.72, 0.56
 BLACK_LEVEL = 12  # JPEG leaves the black beyond a photo's edge a little uneven
 EDGE_PX = 7  # and rings beside it
 
 
+class OnDemand[Key: Hashable, Value]:
+    """Makes one at a time. A view asks again at each `changed`, so what was scrolled past is never made."""
+
+    changed = Signal()
+
+    def __init__(self, make: Callable[[Key], Value], worker: Worker) -> None:
+        self._make, self._report = make, worker.background.report
+        self._work = Latest(worker, self._give_up)
+        self._making: Key | None = None
+        self._kept = LRUCache[Key, Value | None](MOST_KEPT)
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def of(self, key: Key) -> Value | None:
+        """None until it has been made."""
+        if key not in self._kept and self._making is None:
+            self._making = key
+            self._work.submit(partial(self._make, key), self._keep)
+        return self._kept.get(key)
+
+    def keep_only(self, is_current: Callable[[Key], bool]) -> None:
+        self._work.discard()
+        self._making = None
+        for key in [key for key in self._kept if not is_current(key)]:
+            del self._kept[key]
+        self.changed.emit()
+
+    def _keep(self, made: Value | None) -> None:
+        assert self._making is not None
+        self._kept[self._making], self._making = made, None
+        self.changed.emit()
+
+    def _give_up(self, error: Exception) -> None:
+        self._report(error)
+        self._keep(None)
+
+
 class Thumbnails(OnDemand[Person, Image | None]):
     def __init__(self, directory: Directory, worker: Worker) -> None:
-        super().__init__(self._read, worker, READ_AT_ONCE)
+        super().__init__(self._read, worker)
         self._directory = directory
         directory.changed.connect(self._drop_the_gone)
 

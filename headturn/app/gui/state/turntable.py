@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Latest, Worker
+from headturn.app.gui.state.work import Latest, Worker
 from headturn.core.arrays import Image
 from headturn.core.head import Head
 from headturn.core.renderer import BACKGROUND, portrait

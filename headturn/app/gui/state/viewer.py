@@ -1,19 +1,18 @@
 """What the live view shows: a source, its newest result, and the face that is selected."""
 
-import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Background
 from headturn.app.gui.state.controls import Controls
 from headturn.app.gui.state.current_names import with_current_names
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.playback import Playback, Shown
 from headturn.app.gui.state.preferences import Preferences
-from headturn.app.gui.state.report import Report
-from headturn.app.gui.state.traces import Traces
+from headturn.app.gui.state.run import Report, Traces
 from headturn.app.gui.state.visits import Visits
+from headturn.app.gui.state.work import Worker
 from headturn.app.sentences import in_words
 from headturn.gallery.history.records import Stranger
 from headturn.outputs.sink import Sink
@@ -35,14 +34,14 @@ class Viewer:
         directory: Directory,
         visits: Visits,
         preferences: Preferences,
-        background: Background,
+        worker: Worker,
         sink: Sink,
     ) -> None:
         self.loop = self.flat_out = False
         self._directory, self._visits, self._preferences = directory, visits, preferences
-        self._background, self._sink = background, sink
+        self._worker, self._sink = worker, sink
         self._playback: Playback | None = None
-        self._thread: threading.Thread | None = None
+        self._running: Future[None] | None = None
         self._clear()
         directory.edited.connect(self._follow_directory)
 
@@ -52,7 +51,7 @@ class Viewer:
         self.result: FrameResult | None = None
         self.problem: str | None = None
         self.position = 0
-        self.paused = self.ended = False
+        self.paused = self.ended = self._is_stale = False
         self.report, self.traces = Report(self._directory), Traces()
         self._track: int | None = None
 
@@ -95,8 +94,8 @@ class Viewer:
         self.paused = paused
         controls = Controls(start, paused=paused, flat_out=self.flat_out)
         log, absence_s = self._visits.log, self._preferences.choices.absence_s
-        self._playback = Playback(recogniser, controls, self, self._sink, self._background, log, absence_s)
-        self._thread = self._playback.start(open_source, after=self._thread)
+        self._playback = Playback(recogniser, controls, self, self._sink, self._worker, log, absence_s)
+        self._running = self._playback.start(open_source, after=self._running)
         self._announce()
 
     def stop(self) -> None:
@@ -114,6 +113,8 @@ class Viewer:
             self._apply_controls()
             if self.ended and not paused:
                 self.seek(0)
+            elif paused and self._is_stale:
+                self.seek(self.position)
 
     def set_flat_out(self, flat_out: bool) -> None:
         self.flat_out = flat_out
@@ -134,6 +135,7 @@ class Viewer:
     def seek(self, position: int) -> None:
         if self._playback and self.source and self.source.frame_count:
             self.position, self.ended = min(max(position, 0), self.source.frame_count - 1), False
+            self._is_stale = False
             self.traces.break_off()
             self._playback.controls.seek(self.position)
             self.changed.emit()
@@ -146,7 +148,8 @@ class Viewer:
                 self.seek(next((start for start in starts if start > self.position), starts[0]))
 
     def look_again(self) -> None:
-        """Recognise a paused frame afresh, since the gallery has changed."""
+        """The gallery has changed. Frames are recognised ahead, so this also goes for where play stops."""
+        self._is_stale = True
         if self.paused:
             self.seek(self.position)
 

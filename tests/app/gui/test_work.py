@@ -1,6 +1,6 @@
 from queue import SimpleQueue
 
-from headturn.app.gui.state.background import Background, Polls, Worker
+from headturn.app.gui.state.work import Background, Polls, Worker
 
 
 def test_a_lasting_failure_is_told_once_and_again_only_after_a_success():
