@@ -4,6 +4,7 @@ import base64
 import io
 import struct
 import threading
+from contextlib import suppress
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle
@@ -62,6 +63,41 @@ def write_video(path, frames, times_s=None, *, codec="libx264", rotation=0, mirr
             container.mux(stream.encode(picture))
         container.mux(stream.encode(None))
     return path
+
+
+def write_sounding(path, frames, times_s, beeps_s, tags=None):
+    """A video whose sound starts at 0, and is silent but for beeps of 0.05 s."""
+    rate, time_base = 48_000, Fraction(1, 1000)
+    with av.open(str(path), "w") as container:
+        container.metadata.update(tags or {})
+        height, width = frames[0].shape[:2]
+        video = container.add_stream("libx264", 30, {"g": "8"} | _FINE_AND_QUICK, width=width, height=height)
+        video.cctx.time_base = time_base
+        audio = container.add_stream("aac", rate, layout="mono")
+        samples = np.zeros((1, round((times_s[-1] + 0.1) * rate)), np.float32)
+        for beep_s in beeps_s:
+            samples[0, round(beep_s * rate) :][: rate // 20] = np.sin(np.arange(rate // 20) / 10)
+        sound = av.AudioFrame.from_ndarray(samples, "fltp", "mono")
+        sound.sample_rate, sound.pts = rate, 0
+        container.mux(audio.encode(sound) + audio.encode(None))
+        for rgb, time_s in zip(frames, times_s, strict=True):
+            picture = av.VideoFrame.from_ndarray(rgb, format="rgb24")
+            picture.pts, picture.time_base = round(time_s * 1000), time_base
+            container.mux(video.encode(picture))
+        container.mux(video.encode(None))
+    return path
+
+
+def beeps_in(path):
+    """When each beep starts, by the file's stamps."""
+    with av.open(str(path)) as container:
+        loud_s = np.concatenate(
+            [
+                frame.time + np.flatnonzero(frame.to_ndarray()[0] > 0.3) / frame.sample_rate
+                for frame in container.decode(audio=0)
+            ]
+        )
+    return loud_s[np.diff(loud_s, prepend=-1) > 0.04].tolist()
 
 
 def write_images(folder, frames, suffix=".png"):
@@ -169,7 +205,8 @@ class MjpegCamera:
 
     def __enter__(self):
         self.stopped = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", self.port), _MjpegHandler)
+        handler = _SnapshotHandler if isinstance(self, SnapshotCamera) else _MjpegHandler
+        self._server = ThreadingHTTPServer(("127.0.0.1", self.port), handler)
         if self.tls:
             self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
         self._server.camera, self._server.daemon_threads = self, False
@@ -193,10 +230,11 @@ class _MjpegHandler(BaseHTTPRequestHandler):
         allowed = not expected or self.headers["Authorization"] == expected
         self.send_response(401 if not allowed else 200 if self.path.startswith("/video") else 404)
         self.send_header("WWW-Authenticate", 'Basic realm="camera"')
+        self.answer(camera) if allowed else self.end_headers()
+
+    def answer(self, camera):
         self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
         self.end_headers()
-        if not allowed:
-            return
         part = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n"
         for picture in cycle(camera.jpegs):
             try:
@@ -209,3 +247,20 @@ class _MjpegHandler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         """Keep requests out of the tests' output."""
+
+
+class _SnapshotHandler(_MjpegHandler):
+    def answer(self, camera):
+        picture = camera.jpegs[camera.requests % len(camera.jpegs)]
+        camera.requests += 1
+        self.send_header("Content-Type", "image/jpeg")
+        self.send_header("Content-Length", str(len(picture)))
+        self.end_headers()
+        with suppress(OSError):
+            self.wfile.write(picture)
+
+
+class SnapshotCamera(MjpegCamera):
+    """Answers each request with the next JPEG."""
+
+    requests = 0

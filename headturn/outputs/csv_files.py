@@ -74,7 +74,9 @@ def face_rows(source: str, result: FrameResult) -> list[Row]:
 
 
 def _kind(columns: Row) -> Kind:
-    return Kind("a table of this kind that Headturn wrote", re.compile(re.escape(_header(columns))))
+    """Columns are only ever added at the end, so an earlier release's header is a start of today's."""
+    headers = (_header(columns[:count]) for count in range((len(columns) + 1) // 2, len(columns) + 1))
+    return Kind("a table of this kind that Headturn wrote", re.compile(b"|".join(map(re.escape, headers))))
 
 
 def _header(columns: Row) -> bytes:

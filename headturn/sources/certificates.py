@@ -5,6 +5,7 @@ import re
 import socket
 import ssl
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
@@ -12,7 +13,8 @@ from urllib.parse import quote, urlsplit
 from headturn.atomic import write_atomically
 from headturn.destinations import explaining_failure
 from headturn.errors import HeadturnError
-from headturn.folders import certificates_folder
+from headturn.folders import cache_folder, certificates_folder
+from headturn.sources.addresses import escaped
 
 HANDSHAKE_TIMEOUT_S = 4.0
 _USUAL_PORTS = {"https": 443, "rtsps": 322}
@@ -29,7 +31,7 @@ class Server(NamedTuple):
     def of(cls, url: str) -> Server | None:
         """None for an address without TLS, or with no host."""
         with suppress(ValueError):
-            parts = urlsplit(url.strip())
+            parts = urlsplit(escaped(url))
             if parts.scheme in _USUAL_PORTS and parts.hostname:
                 return cls(parts.scheme, parts.hostname, parts.port or _USUAL_PORTS[parts.scheme])
         return None
@@ -55,18 +57,33 @@ def tls_options(server: Server | None) -> dict[str, str]:
     if server and server.file(".pem").exists():
         name = server.file(".name").read_text(encoding="utf-8")
         return {"tls_verify": "1", "ca_file": str(server.file(".pem")), "verifyhost": name}
-    # PyAV's GnuTLS looks for authorities only where Red Hat keeps them.
-    authorities = ssl.get_default_verify_paths().cafile
+    paths = ssl.get_default_verify_paths()
+    authorities = _bundle(paths.cafile, paths.capath) if server else paths.cafile
     return {"tls_verify": "1"} | ({"ca_file": authorities} if authorities else {})
+
+
+@cache
+def _bundle(file: str | None, folder: str | None) -> str | None:
+    """The system's authorities as one file: PyAV's GnuTLS takes no folder, and knows only Red Hat's file."""
+    files = [
+        *([Path(file)] if file else []),
+        *(sorted(Path(folder).glob("????????.[0-9]")) if folder else []),
+    ]
+    if not (pems := b"\n".join(file.read_bytes() for file in files if file.is_file())):
+        return None
+    bundle = cache_folder() / f"authorities-{hashlib.sha256(pems).hexdigest()[:16]}.pem"
+    with explaining_failure(bundle):
+        write_atomically(bundle, pems)
+    return str(bundle)
 
 
 def objection_to(server: Server) -> str | None:
     """What is wrong with the server's certificate, which FFmpeg does not say. No login is sent."""
     try:
         trusted = server.file(".pem")
-        _handshake(
-            server, _trusting(trusted.read_text()) if trusted.exists() else ssl.create_default_context()
-        )
+        context = _trusting(trusted.read_text()) if trusted.exists() else ssl.create_default_context()
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # as FFmpeg takes a home-made authority
+        _handshake(server, context)
     except ssl.SSLCertVerificationError as error:
         return error.verify_message.rstrip(".")
     except OSError, ValueError:

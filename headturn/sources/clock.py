@@ -1,10 +1,17 @@
-"""Keeping time through a recording whose clock was set back, or that was joined from several."""
+"""A recording's time as a player shows it, even if its clock was set back or it was joined from several."""
 
 import av
+from av.container import InputContainer
 
 # FFmpeg may take a step back for MPEG's 33-bit clock coming round, which makes it a leap of about 26 hours.
 _LONGEST_GAP_S = 2**32 / 90_000
 _GUESSWORK_S = 1.0  # where a format stores no decoding stamps, FFmpeg's guesses wander a little
+
+
+def zero_s(container: InputContainer) -> float:
+    """The stamp at which a player shows 0:00: that of the sound or of the picture, whichever is first."""
+    start_s = (container.start_time or 0) / av.time_base
+    return 0.0 if -_GUESSWORK_S < start_s < 0 else start_s  # an encoder's run-in is not played
 
 
 class SteadyClock:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from headturn.errors import HeadturnError
-from headturn.sources.addresses import without_password
+from headturn.sources.addresses import label_of, without_password
 from headturn.sources.frame import Frame
 from headturn.sources.opening import expand_source, open_source
 from headturn.sources.source import State, paced
@@ -88,6 +88,9 @@ def test_pacing_stops_in_the_middle_of_a_wait(faces):
         ("rtsp://cam.test/user=ada_password=secret_channel=1.sdp", "rtsp://cam.test/user=ada_***"),
         ("rtsps://cam.test:7441/k3JH2sd9Qw8eRt5y?enableSrtp", "rtsps://cam.test:7441/***"),
         ("http://[::1]:8080/?action=stream", "http://[::1]:8080/?action=stream"),
+        ("rtsp://cam.test/h264Preview_01_main", "rtsp://cam.test/h264Preview_01_main"),
+        ("rtsp://cam.test/3f2b8c1e-9d4a-4b7e-8c21-0a5d6e7f8a9b", "rtsp://cam.test/***"),
+        ("http://cam.test/v?id=2&p=1234", "http://cam.test/v?id=2"),
         ("me@home/a?.mp4", "me@home/a?.mp4"),
     ],
 )
@@ -102,3 +105,30 @@ def test_a_mistyped_address_is_refused_without_its_password(text):
     with pytest.raises(HeadturnError, match=r":\*\*\*@cam.test") as refusal:
         open_source(text)
     assert "secret" not in str(refusal.value)
+
+
+def test_labels_tell_addresses_apart_and_give_no_secret_away(monkeypatch, tmp_path):
+    endings = [
+        "",
+        "?door=secret1",
+        "?door=secret2",
+        "?token=secret1",
+        "/secret1234567890Ab",
+        "/secret1234567890Ac",
+    ]
+    addresses = [
+        f"http://ada:secret@cam.test/v{ending}" for ending in [*endings, "?p=secret@1", "?p=secret@2"]
+    ]
+    labels = [open_source(address).label for address in addresses]
+    assert len(set(labels)) == len(addresses)
+    assert "secret" not in str(labels)
+    assert labels[0] == label_of("http://cam.test/v?user=ada&pwd=secret") == "http://cam.test/v"
+    assert labels[1] == label_of("http://ben:other@cam.test/v?door=secret1")
+    monkeypatch.setenv("HEADTURN_CERTIFICATES", str(tmp_path))  # someone else cannot test a guess
+    assert label_of(addresses[1]) != labels[1]
+
+
+@pytest.mark.parametrize("text", ["rtsp://", "rtsp://ada:secret@/a", "http://cam:port/a", "http://cam:99999"])
+def test_an_address_without_a_host_or_with_a_bad_port_is_refused_at_once(text):
+    with pytest.raises(HeadturnError, match="no host, or a bad port"):
+        open_source(text)

@@ -1,3 +1,4 @@
+import base64
 import functools
 import threading
 import traceback
@@ -8,10 +9,10 @@ from itertools import islice
 import pytest
 
 from headturn.errors import HeadturnError
-from headturn.sources import live, stream
+from headturn.sources import freezing, live, stream
 from headturn.sources.opening import open_source
 from headturn.sources.source import State
-from tests.recordings import MjpegCamera, jpeg, write_video
+from tests.recordings import MjpegCamera, SnapshotCamera, jpeg, write_video
 from tests.sources.checks import eventually, read_all, shows_a_face, which
 
 
@@ -149,3 +150,64 @@ def test_a_stream_of_garbage_is_counted_and_reported_once(faces, caplog, monkeyp
         assert good or isinstance(reading.exception(10), HeadturnError)
     assert source.skipped > 1
     assert caplog.text.count("damaged data") == 1
+
+
+@pytest.mark.parametrize("ending", [".jpg", ".cgi", ".jpg?id=2"])
+def test_a_snapshot_address_is_polled_as_a_camera(faces, ending):
+    camera = SnapshotCamera([jpeg(rgb) for rgb in faces], login="ada:secret")
+    with camera:
+        source = open_source(camera.url + ending)
+        frames = list(islice(source.frames(), 3))
+    with source:
+        assert eventually(lambda: source.status.is_offline)
+    assert len({which(frame.rgb, faces) for frame in frames}) == 3
+
+
+def test_a_camera_that_sends_few_frames_is_given_time(camera, monkeypatch):
+    monkeypatch.setattr(stream, "STALL_TIMEOUT_S", 0.1)
+    camera.fps = 2.5
+    with camera, open_source(camera.url, keep_trying=True) as source:
+        list(islice(source.frames(), 5))
+    assert len(camera.logins) <= 2
+
+
+def test_a_camera_that_repeats_one_picture_gives_no_frames_until_it_changes(faces, monkeypatch, caplog):
+    monkeypatch.setattr(freezing, "FROZEN_S", 0.3)
+    with SnapshotCamera([jpeg(faces[0])]) as camera, open_source(camera.url) as source:
+        frames = source.frames()
+        next(frames)
+        assert eventually(lambda: source.status.state == State.FROZEN)
+        dropped, requests = source.dropped, camera.requests
+        assert eventually(lambda: camera.requests > requests + 2)
+        assert (source.dropped, source.status.is_offline) == (dropped, True)
+        camera.jpegs = [jpeg(rgb) for rgb in faces[1:]]
+        assert any(which(frame.rgb, faces) for frame in frames)
+        assert source.status.state == State.RUNNING
+    assert caplog.text.count("is frozen") == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("a[b", "a[b"),
+        ("50%ab", "50%ab"),
+        ("9%", "9%"),
+        ("a%40b", "a@b"),
+        ("a@b", "a@b"),
+        ("a/b#+ ", "a/b#+ "),
+    ],
+)
+def test_a_password_reaches_the_camera_as_it_was_meant(camera, typed, meant):
+    camera.login = f"ada:{meant}"
+    with camera, open_source(f"http://ada:{typed}@127.0.0.1:{camera.port}/video") as source:
+        next(source.frames())
+    assert camera.logins == ["Basic " + base64.b64encode(camera.login.encode()).decode()]
+
+
+def test_no_request_goes_to_a_proxy(camera, monkeypatch):
+    with camera, MjpegCamera(camera.jpegs, login="proxy:other") as proxy:
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.port}")
+        monkeypatch.setenv("no_proxy", "other.test")
+        with open_source(camera.url) as source:
+            next(source.frames())
+    assert (len(camera.logins), proxy.logins) == (1, [])

@@ -53,6 +53,16 @@ def test_the_systems_authorities_count_but_only_for_the_right_name(camera, faces
         assert shows_a_face(first_frame(camera), faces)
 
 
+def test_authorities_that_are_kept_only_as_a_folder_count(faces, tmp_path, monkeypatch):
+    AUTHORITY.cert_pem.write_to_path(tmp_path / "0123abcd.0")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    with MjpegCamera(
+        [jpeg(faces[0])], login="ada:a[b", tls=showing(AUTHORITY.issue_cert("127.0.0.1"))
+    ) as camera:
+        assert shows_a_face(first_frame(camera), faces)
+
+
 def test_a_cameras_own_certificate_counts_from_a_yes_until_it_is_forgotten(camera, faces):
     with camera:
         assert trust(camera, answer="n\n").exit_code == 1

@@ -8,7 +8,7 @@ import pytest
 from headturn.errors import HeadturnError
 from headturn.sources.opening import open_source
 from headturn.sources.video_writer import VideoWriter
-from tests.recordings import write_video
+from tests.recordings import write_sounding, write_video
 from tests.sources.checks import difference, read_all, which
 
 UNEVEN_TIMES_S = np.cumsum([0] + [0.02, 0.1, 0.05] * 6 + [0.04]).tolist()
@@ -189,3 +189,55 @@ def test_colour_matrices_that_ffmpeg_cannot_convert_still_play(tmp_path, matrix,
         container.mux(stream.encode(picture) + stream.encode(None))
     (frame,) = read_all(tmp_path / "a.mkv")
     assert frame.rgb[20, 20].tolist() == pytest.approx(rgb, abs=2)
+
+
+def test_a_cover_picture_that_comes_first_is_passed_over(faces, tmp_path):
+    with av.open(str(tmp_path / "a.mkv"), "w") as container:
+        cover = container.add_stream("mjpeg", 30, width=64, height=48, pix_fmt="yuvj420p")
+        video = container.add_stream("libx264", 30, width=192, height=144)
+        video.disposition = av.stream.Disposition.default
+        for stream, frames in ((cover, faces[:1]), (video, faces)):
+            for rgb in frames:
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, format="rgb24")))
+            container.mux(stream.encode(None))
+    assert [which(frame.rgb, faces) for frame in read_all(tmp_path / "a.mkv")] == list(range(20))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_a_picture_that_starts_after_its_sound_has_the_times_that_a_player_shows(faces, tmp_path, name):
+    times_s = [1.7 + n / 25 for n in range(20)]
+    frames = read_all(write_sounding(tmp_path / name, faces, times_s, beeps_s=[]))
+    assert [frame.time_s for frame in frames] == pytest.approx(times_s, abs=0.025)
+
+
+def test_hdr_is_shown_in_natural_colour(tmp_path):
+    skin = np.array([200, 140, 110])
+    bt709_to_bt2020 = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]]
+    light = (bt709_to_bt2020 @ (skin / 255) ** 2.4 * 203 / 10_000) ** 0.1593  # PQ, with white at 203 nits
+    signal = ((0.8359 + 18.8516 * light) / (1 + 18.6875 * light)) ** 78.8438
+    picture = av.VideoFrame.from_ndarray(np.full((48, 64, 3), signal * 65535, np.uint16), format="rgb48le")
+    picture = picture.reformat(format="yuv420p10le", dst_colorspace=9, dst_color_range=1)
+    with av.open(str(tmp_path / "a.mkv"), "w") as container:
+        stream = container.add_stream("libx264", 30, width=64, height=48, pix_fmt="yuv420p10le")
+        for tagged in stream.cctx, picture:
+            tagged.colorspace, tagged.color_primaries, tagged.color_trc = 9, 9, 16
+        container.mux(stream.encode(picture) + stream.encode(None))
+    assert read_all(tmp_path / "a.mkv")[0].rgb[20, 20] == pytest.approx(skin, abs=10)
+
+
+def test_interlaced_video_has_no_combing_and_keeps_its_frames(faces, tmp_path):
+    woven = [rgb.copy() for rgb in faces[::2]]
+    for rgb, later in zip(woven, faces[1::2], strict=True):
+        rgb[1::2] = later[1::2]
+    with av.open(str(tmp_path / "a.ts"), "w") as container:
+        stream = container.add_stream(
+            "libx264", 30, {"x264opts": "tff=1", "crf": "10"}, width=192, height=144
+        )
+        for rgb in woven:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, format="rgb24")))
+        container.mux(stream.encode(None))
+    frames = read_all(tmp_path / "a.ts")
+    assert [frame.number for frame in frames] == list(range(10))
+    combing = [difference(rgb[::2], rgb[1::2]) for rgb in (frames[5].rgb, faces[10], woven[5])]
+    assert combing[0] < 1.2 * combing[1] < combing[2]
+    assert [frame.number for frame in read_all(tmp_path / "a.ts", 8)] == [8, 9]

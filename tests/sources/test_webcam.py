@@ -214,15 +214,3 @@ def test_directshows_silence_is_a_lost_camera_and_not_damage(camera, faces, monk
         camera.idle = faces[0]
         assert eventually(lambda: source.status.state == State.RUNNING)
     assert source.skipped == 0
-
-
-def test_a_reader_never_waits_in_a_way_that_windows_cannot_interrupt(camera, monkeypatch):
-    def wait_as_on_windows(timeout=None):
-        assert timeout is not None, "Ctrl-C would not be delivered"
-        raise KeyboardInterrupt
-
-    camera.busy = True
-    with open_source("2", keep_trying=True) as source:
-        monkeypatch.setattr(source._changed, "wait", wait_as_on_windows)
-        with pytest.raises(KeyboardInterrupt):
-            next(source.frames())

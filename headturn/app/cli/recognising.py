@@ -34,7 +34,7 @@ lazy from headturn.outputs.sink import Sink, Sinks
 lazy from headturn.outputs.visit_tables import duration_text
 lazy from headturn.pipeline.recogniser import Recogniser
 lazy from headturn.pipeline.results import FaceResult, Summary
-lazy from headturn.sources.addresses import without_password
+lazy from headturn.sources.addresses import label_of
 lazy from headturn.sources.opening import expand_source, is_live, open_source
 lazy from headturn.sources.photo_folders import photo_files
 
@@ -107,7 +107,7 @@ def replay(
         _warn_if_nobody(recogniser)
         recogniser.warm_up()
         for text in (sequence for source in sources for sequence in expand_source(source)):
-            summary = Summary(without_password(text))
+            summary = Summary(label_of(text))
             try:
                 source = open_source(text)
                 with closing(
