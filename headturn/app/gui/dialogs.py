@@ -11,7 +11,7 @@ from headturn.app.gui.widgets import STRETCH, button, column, label, row
 PHOTOS = "Photos (*.jpg *.jpeg *.png *.heic *.heif *.webp *.avif *.tif *.tiff *.bmp *.pgm)"
 VIDEOS = "Videos (*.mp4 *.m4v *.mov *.mkv *.avi *.webm *.gif *.mpg *.wmv)"
 EXPORTS = "Headturn exports (*.jsonl)"
-MODELS = "Models (*.onnx *.tflite)"
+MODELS = "Models (*.onnx *.tflite *.espdl)"
 ANNOTATED = "Videos (*.mp4 *.mov *.mkv)"
 TABLES = "CSV tables (*.csv)"
 

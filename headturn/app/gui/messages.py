@@ -12,7 +12,7 @@ from headturn.app.gui.icons import icon
 from headturn.app.gui.state.notices import Notices, Topic
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.work import Task
-from headturn.app.gui.widgets import button, elided, label, row, tool_button, with_role
+from headturn.app.gui.widgets import button, elided, label, quoted, row, tool_button, with_role
 
 MOST_LINKS = 3
 TOAST_MS = 3500
@@ -40,7 +40,7 @@ class Banner(QFrame):
         notice = self._notices.shown(self._topic)
         if notice:
             with_role(self, notice.tone)
-            self.text.setText(notice.text)
+            self.text.setText(quoted(notice.text))
             for link, text in zip_longest(self.links, notice.actions):
                 link.setVisible(text is not None)
                 link.setText(text)

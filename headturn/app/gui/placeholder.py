@@ -4,7 +4,7 @@ from PyQt6.QtWidgets import QFrame, QWidget
 
 from headturn.app.gui.icons import icon_pixmap
 from headturn.app.gui.theme import TEAL
-from headturn.app.gui.widgets import STRETCH, column, frame, label, row, with_role
+from headturn.app.gui.widgets import STRETCH, column, frame, label, quoted, row, with_role
 
 ICON_PX = 52
 TEXT_WIDTH_PX = 520
@@ -30,4 +30,4 @@ class Placeholder(QFrame):
             pixmap.setDevicePixelRatio(self.devicePixelRatioF())
             self._icon.setPixmap(pixmap)
         self.title.setText(title)
-        self.text.setText(text)
+        self.text.setText(quoted(text))

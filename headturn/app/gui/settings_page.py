@@ -8,6 +8,7 @@ from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFrame, QLabel, QWidget
 
 from headturn.app.gui.history_settings import HistorySettings
+from headturn.app.gui.live.run_panel import MethodSwitch
 from headturn.app.gui.state.preferences import Resolution
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, Segments, column, frame, label, row, scrolled
@@ -28,8 +29,10 @@ DESCRIPTORS = {
     "pixels": "Grey pixels, as the method was published. The weakest.",
 }
 ADVANCED = (
-    "For researchers: other classifiers, the pixels descriptor, residuals and the representation error."
+    "For researchers: the paper's method, other descriptors and classifiers, plots, and the mesh and axes. "
+    "Turning it off puts these settings back to their defaults."
 )
+METHOD = "The paper's method matches grey pixels, each frame on its own. It holds until the window closes."
 CLASSIFIER = "What ranks people at the face's pose. CDM is Headturn's own; the others are for comparison."
 FOV = (
     "Along the picture's longer side. It corrects the angles of faces away from the centre. "
@@ -63,7 +66,13 @@ class SettingsPage(QWidget):
             {"off": "Off", "on": "On"},
             lambda key: session.preferences.choose(ask_turn=key == "on"),
         )
-        self._classifier = _setting("Classifier", _note(CLASSIFIER), self.classifier)
+        self.method = MethodSwitch(session)
+        self._for_researchers = (
+            _setting("Method", _note(METHOD), self.method),
+            _setting("Descriptor", self._descriptor, self._choice("descriptor", _titled(DESCRIPTORS))),
+            _setting("Classifier", _note(CLASSIFIER), self.classifier),
+            _setting("Field of view", _note(FOV), self.fov),
+        )
         self.history = HistorySettings(session.visits, self)
         cards = column(
             label("Recognition", "section"),
@@ -71,9 +80,6 @@ class SettingsPage(QWidget):
                 _setting(
                     "Strictness", self._strictness, self._choice("strictness", _titled(FALSE_NAME_RATES))
                 ),
-                _setting("Descriptor", self._descriptor, self._choice("descriptor", _titled(DESCRIPTORS))),
-                _setting("Advanced", _note(ADVANCED), self.advanced),
-                self._classifier,
             ),
             6,
             label("Visits", "section"),
@@ -91,7 +97,6 @@ class SettingsPage(QWidget):
                     _note("More pixels find faces further away."),
                     self._choice("resolution", sizes),
                 ),
-                _setting("Field of view", _note(FOV), self.fov),
                 _setting(
                     "Theme",
                     _note("Follow the system, or keep to one look."),
@@ -99,6 +104,9 @@ class SettingsPage(QWidget):
                 ),
                 _setting("Gallery", self._gallery),
             ),
+            6,
+            label("Research", "section"),
+            _card(_setting("Advanced", _note(ADVANCED), self.advanced), *self._for_researchers),
             STRETCH,
         )
         body = frame(cards)
@@ -124,8 +132,8 @@ class SettingsPage(QWidget):
         self.ask_turn.set_current("on" if choices.ask_turn else "off")
         is_advanced = session.preferences.is_advanced
         self.advanced.set_current("on" if is_advanced else "off")
-        self._classifier.setVisible(is_advanced)
-        self.segments["descriptor"].buttons["pixels"].setVisible(is_advanced)
+        for setting in self._for_researchers:
+            setting.setVisible(is_advanced)
         with QSignalBlocker(self.fov):
             self.fov.setValue(settings.fov_deg or USUAL_FIELD_OF_VIEW_DEG)
         self.classifier.setCurrentText(settings.classifier.upper())
@@ -133,8 +141,7 @@ class SettingsPage(QWidget):
         self._strictness.setText(
             f"Calibrated to name about 1 in {one_in:,} photos of strangers. Stricter means more unknowns."
         )
-        paper = " This run uses the paper's method: an exact solve, each frame on its own." * settings.paper
-        self._descriptor.setText(DESCRIPTORS[descriptor] + paper)
+        self._descriptor.setText(DESCRIPTORS[descriptor])
         self._gallery.setText(f"Names and face crops are kept in {session.directory.gallery.folder}")
 
 

@@ -1,6 +1,7 @@
 """Small parts that every page is built from. Text in them is always plain, since it may hold a name."""
 
 import html
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
@@ -47,6 +48,11 @@ def plain_tooltip(text: str) -> str:
 def plain_caption(text: str) -> str:
     """On buttons and in menus, a lone & would mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def quoted(sentence: str) -> str:
+    """Errors mark commands with backticks, as a terminal's reader expects."""
+    return re.sub(r"`([^`]+)`", r"“\1”", sentence)
 
 
 def elided(widget: QWidget, text: str, width_px: int, *, middle: bool = False) -> str:

@@ -151,6 +151,20 @@ def test_a_folder_lists_each_files_result_and_a_group_in_it_can_be_settled(launc
     assert step.heading.text() == "Enrolled 2 of 3 photos"
 
 
+def test_a_folder_can_take_the_largest_face_of_each_photo(launch, orl, tmp_path):
+    faces = [scene(orl[6][0], (240, 320), scale=1.2), scene(orl[5][0], (240, 320))]
+    (tmp_path / "Ada.jpg").write_bytes(jpeg(np.hstack(faces)))
+    user = launch()
+    user.drop(tmp_path)
+    step = user.window.enrol.batch
+    user.click(step.start)
+    user.wait(lambda: step.heading.text() == "Enrolled 0 of 1 photo" and step.largest.isEnabled())
+    user.qtbot.mouseClick(step.largest, LEFT, pos=QPoint(8, step.largest.height() // 2))
+    user.click(step.start)
+    user.wait(lambda: user.session.directory.has("Ada"))
+    assert [user.session.engine.recogniser.identify(orl[p][1])[0].name for p in (5, 6)] == ["Ada", None]
+
+
 def test_a_folders_faces_show_and_its_names_are_edited_or_left_out_in_place(launch, orl, tmp_path, qtbot):
     files = {"Ada_1": orl[5][0], "Ada_2": orl[5][1], "IMG_0042": orl[6][0], "Oops": orl[11][0]}
     for stem, photo in files.items():

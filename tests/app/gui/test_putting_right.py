@@ -141,7 +141,7 @@ def test_the_paper_and_biwi_turn_advanced_on_and_turning_it_off_resets_what_it_h
     user.window.show_page(settings)
     assert settings.classifier.isVisible()
     preferences.choose(classifier="crc")
-    user.click(settings.advanced.buttons["off"])
+    settings.advanced.buttons["off"].click()
     assert (preferences.settings, settings.classifier.isVisible()) == (Settings(), False)
     user.session.open(str(write_biwi(tmp_path / "01", [pair] * 2)))
     user.wait(lambda: preferences.is_advanced)

@@ -20,6 +20,12 @@ def test_a_typed_field_of_view_replaces_the_given_one_and_is_remembered(launch, 
     assert load_choices().fov_deg == 62
 
 
+def test_a_banner_shows_no_backticks(launch):
+    user = launch(ready=False)
+    user.session.notices.report(ZeroDivisionError())
+    assert "run “headturn doctor”" in user.banner("error")
+
+
 def test_scrolling_over_a_box_changes_no_setting(launch):
     user = launch(ready=False)
     page = user.window.settings

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PyQt6.QtCore import QModelIndex
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtCore import QModelIndex, Qt
+from PyQt6.QtWidgets import QCheckBox, QWidget
 
 from headturn.app.gui.enrol.batch_table import NAME, BatchTable
 from headturn.app.gui.state.session import Session
@@ -24,8 +24,12 @@ class BatchStep(QWidget):
         self.stop = button("Stop", session.batch.stop)
         self.table = BatchTable(session.batch)
         self.table.activated.connect(self._look_at)
+        self.largest = QCheckBox("Use the largest face of a photo that shows several")
+        self.largest.setAccessibleName(self.largest.text())
+        self.largest.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.largest.clicked.connect(session.batch.use_largest)
         top = row(6, column(self.heading, self.note, spacing=3), STRETCH, self.stop, self.start, margin=4)
-        self.setLayout(column(frame(column(top, self.table, margin=10), "card")))
+        self.setLayout(column(frame(column(top, self.table, row(self.largest, margin=6), margin=10), "card")))
         session.batch.changed.connect(self._summarise)
 
     def _summarise(self) -> None:
@@ -50,6 +54,8 @@ class BatchStep(QWidget):
             self.note.setText(BEFOREHAND)
         self.start.setText("Go on" if has_results else "Start")
         self.start.setVisible(tally["waiting"] > 0 and not batch.task)
+        self.largest.setChecked(batch.pick is not None)
+        self.largest.setEnabled(batch.task is None)
         self.stop.setVisible(batch.task is not None)
 
     def _look_at(self, index: QModelIndex) -> None:

@@ -10,7 +10,7 @@ from headturn.app.gui.icons import icon
 from headturn.app.gui.images import face_pixmap
 from headturn.app.gui.state.batch import Batch, PhotoResult, Row
 from headturn.app.gui.theme import AMBER, RED, TEAL, colours
-from headturn.app.gui.widgets import plain_tooltip, redraw
+from headturn.app.gui.widgets import plain_tooltip, quoted, redraw
 
 PHOTO, NAME, RESULT = range(3)
 HEADINGS = {"Photo": 270, "Name": 190, "Result": 100}
@@ -106,7 +106,7 @@ class _Rows(QAbstractTableModel):
         if place != RESULT:
             return row.name if place == NAME else row.path.name
         result = self._result(row)
-        return result.text if result else row.state.capitalize()
+        return quoted(result.text) if result else row.state.capitalize()
 
     def _result(self, row: Row) -> PhotoResult | None:
         """What came of the photo, or else what stands in its way."""

@@ -7,12 +7,40 @@ from headturn.app.gui.commands import Commands
 from headturn.app.gui.live.plot import Plot
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, TEAL, VIOLET
-from headturn.app.gui.widgets import STRETCH, action_button, column, elided, frame, label, row, scrolled
+from headturn.app.gui.widgets import (
+    STRETCH,
+    Segments,
+    action_button,
+    column,
+    elided,
+    frame,
+    label,
+    row,
+    scrolled,
+)
 from headturn.outputs.visit_tables import duration_text
 from headturn.plurals import count_of
 
 ANGLES = {"yaw": TEAL, "pitch": AMBER, "roll": VIOLET}
 MOST_NAMES = 4
+
+
+class MethodSwitch(Segments):
+    """A recording starts again, so that each method is measured on all of it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Method", {"default": "Default", "paper": "The paper's"}, self._choose)
+        self._session = session
+        session.preferences.changed.connect(self._refresh)
+        self._refresh()
+
+    def _choose(self, key: str) -> None:
+        if (key == "paper") != self._session.preferences.settings.paper:
+            self._session.preferences.set_paper(key == "paper")
+            self._session.sources.rewind()
+
+    def _refresh(self) -> None:
+        self.set_current("paper" if self._session.preferences.settings.paper else "default")
 
 
 class RunPanel(QWidget):
@@ -29,7 +57,10 @@ class RunPanel(QWidget):
         top = row(self.heading, STRETCH, action_button(commands.export_results, "Export CSV"))
         self._summary = frame(column(top, self.totals, row(self.names, STRETCH, self._counts), 6, spacing=6))
         legend = row(label("Pose, in degrees", "section"), STRETCH, *map(_key, ANGLES))
+        self.method = MethodSwitch(session)
         body = column(
+            row(label("Method", "strong"), STRETCH, self.method),
+            6,
             self._summary,
             label("Frames a second", "section"),
             self.fps,

@@ -11,7 +11,7 @@ from headturn.app.gui.people.coverage import Coverage, angle_in_words
 from headturn.app.gui.people.questions import FacesQuestion, ask_to_move
 from headturn.app.gui.people.tiles import TileContent, Tiles
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import STRETCH, action, action_button, column, elided, frame, label, row
+from headturn.app.gui.widgets import STRETCH, action, action_button, column, elided, frame, label, quoted, row
 from headturn.plurals import count_of
 
 SIDE_PX, LONGEST_NAME_PX = 356, 380
@@ -40,8 +40,8 @@ class PersonPage(QWidget):
             column(self.tiles, self.problem, row(*of_photo, STRETCH), spacing=10, margin=14), "card"
         )
         hint = label("From the selected photo. Drag to turn it.", "caption", centred=True)
-        angles = label("Angles that their photos cover", "section")
-        side = frame(column(self.head, hint, 8, angles, self.coverage, margin=14), "card")
+        self._angles = frame(column(8, label("Angles that their photos cover", "section"), self.coverage))
+        side = frame(column(self.head, hint, self._angles, margin=14), "card")
         side.setFixedWidth(SIDE_PX)
         add, rename, merge, remove = self.edits.all
         bottom = row(
@@ -53,6 +53,7 @@ class PersonPage(QWidget):
         )
         self.setLayout(column(top, row(photos, side, spacing=14), bottom, spacing=12))
         session.album.changed.connect(self._refresh)
+        session.preferences.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -60,8 +61,9 @@ class PersonPage(QWidget):
         self.name.setText(elided(self.name, person.name if person else "", LONGEST_NAME_PX))
         self._count.setText(count_of(person.photos, "photo") if person else "")
         self.tiles.display([f"Photo {p.id}" for p in self._album.photos], selected and f"Photo {selected.id}")
+        self._angles.setVisible(self._session.preferences.is_advanced)
         self.coverage.display(self._album.photos, selected)
-        self.problem.setText((selected and selected.problem) or "")
+        self.problem.setText(quoted((selected and selected.problem) or ""))
         self.problem.setVisible(bool(self.problem.text()))
         self.move_photo.setEnabled(selected is not None)
         self.remove_photo.setEnabled(selected is not None)

@@ -19,7 +19,7 @@ from headturn.errors import HeadturnError
 from headturn.gallery.records import Change
 from headturn.pipeline.enrolment.folders import NamedPhoto
 from headturn.pipeline.enrolment.outcomes import Enrolled, SomeoneElse
-from headturn.pipeline.enrolment.portraits import SeveralFaces
+from headturn.pipeline.enrolment.portraits import Pick, SeveralFaces
 from headturn.pipeline.recogniser import Recogniser
 
 
@@ -52,9 +52,9 @@ class Glimpse(NamedTuple):
     problem: PhotoResult | None = None
 
 
-def glimpse(recogniser: Recogniser, path: Path) -> Glimpse:
+def glimpse(recogniser: Recogniser, path: Path, pick: Pick) -> Glimpse:
     try:
-        return Glimpse(close_up(recogniser.portrait(path).rgb))
+        return Glimpse(close_up(recogniser.portrait(path, pick).rgb))
     except HeadturnError as error:
         return Glimpse(None, result_of(path, error))
 
@@ -83,6 +83,7 @@ class Batch:
         self.tally: Counter[str] = Counter()  # of the rows' states
         self.task: Task | None = None
         self.was_stopped = False
+        self.pick: Pick = None  # which face of several; with None, the user chooses
         self.glimpses: OnDemand[Path, Glimpse | None] = OnDemand(self._glimpse, slow_worker)
         self._engine, self._editor, self._tasks = engine, editor, tasks
         self._made: list[Change] = []  # by the task that is running
@@ -93,6 +94,7 @@ class Batch:
     def propose(self, photos: Sequence[NamedPhoto]) -> None:
         """Nothing is saved until `start`, as a folder dropped by mistake would enrol all its file names."""
         self.rows, self.was_stopped = [Row(path, name or "") for name, path in photos], False
+        self.pick = None
         self._look_afresh()
         self._recount()
         self.replaced.emit()
@@ -108,6 +110,12 @@ class Batch:
         for row in filter(self.can_edit, rows):
             row.is_included, row.result = included, None
         self._recount()
+
+    def use_largest(self, largest: bool) -> None:
+        """Photos that failed get another chance."""
+        self.pick = "largest" if largest else None
+        self._look_afresh()
+        self.include([row for row in self.rows if row.state == "failed"], included=True)
 
     def can_edit(self, row: Row) -> bool:
         return self.task is None and row.state != "enrolled"
@@ -154,7 +162,7 @@ class Batch:
                     if len(self._made) == 1:
                         self._editor.forget()  # until the end, Undo would take back something older
 
-        with closing(recogniser.enrol_many(counted(), threads=threads)) as outcomes:
+        with closing(recogniser.enrol_many(counted(), self.pick, threads=threads)) as outcomes:
             for row, outcome in zip(waiting, outcomes, strict=True):
                 self._post(partial(deliver, row, outcome))
 
@@ -180,7 +188,7 @@ class Batch:
 
     def _glimpse(self, path: Path) -> Glimpse | None:
         recogniser = self._engine.recogniser
-        return glimpse(recogniser, path) if recogniser else None
+        return glimpse(recogniser, path, self.pick) if recogniser else None
 
     def _look_afresh(self) -> None:
         self.glimpses.keep_only(lambda _: False)

@@ -13,6 +13,7 @@ from headturn.pipeline.settings import ClassifierName, DescriptorName, Settings,
 Theme = Literal["system", "light", "dark"]
 Absence = Literal["default", "3", "10", "30", "120", "600"]  # seconds
 Resolution = Literal["default", "640x480", "1280x720", "1920x1080"]
+ADVANCED_CHOICES = ("descriptor", "classifier", "fov_deg")
 
 
 @dataclass(frozen=True)
@@ -67,19 +68,20 @@ class Preferences:
     @property
     def is_advanced(self) -> bool:
         """Whether to show what only researchers need. A setting that is in force is never hidden."""
-        settings = self.settings
-        is_in_force = settings.classifier != Settings().classifier or settings.descriptor == "pixels"
+        is_in_force = self.settings != Settings(strictness=self.choices.strictness)
         return self.choices.advanced or self._source_wants_advanced or is_in_force
 
     def set_advanced(self, advanced: bool) -> None:
         """Turning it off puts the settings that it hides back to their defaults."""
         self._source_wants_advanced = False
-        hidden: dict[str, str] = {} if advanced else {"classifier": Choices().classifier}
-        if not advanced and self.settings.descriptor == "pixels":
-            hidden["descriptor"] = (
-                "learned" if self.choices.descriptor == "pixels" else self.choices.descriptor
-            )
-        self.choose(advanced=advanced, **hidden)
+        hidden = () if advanced else ADVANCED_CHOICES
+        self.choose(advanced=advanced, **{name: getattr(Choices(), name) for name in hidden})
+
+    def set_paper(self, paper: bool) -> None:
+        """For this run only, since it is much the weaker."""
+        self._given = Settings(paper=paper, fov_deg=self._given.fov_deg)
+        self._source_wants_advanced = True  # or else the switch would vanish under the pointer
+        self.changed.emit()
 
     def follow_source(self, *, is_research: bool) -> None:
         if is_research != self._is_research_source:

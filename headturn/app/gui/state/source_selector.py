@@ -72,6 +72,10 @@ class SourceSelector:
     def retry(self) -> None:
         self._play(self._queue)
 
+    def rewind(self) -> None:
+        """Have the recording that waits for the recogniser play from its start."""
+        self._resume = 0, False
+
     def stop(self) -> None:
         self._expanding.discard()
         self._text, self._queue, self._resume = "", [], (0, False)
