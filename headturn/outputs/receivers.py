@@ -1,5 +1,6 @@
 """Reading the address of a webhook or a broker. Errors never repeat it, since it may hold a secret."""
 
+import ssl
 from collections.abc import Collection
 from typing import NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
@@ -32,3 +33,10 @@ class Receiver(NamedTuple):
     def label(self) -> str:
         """Without the path, which is a webhook's secret."""
         return f"{self.url.scheme}://{self.url.netloc}"
+
+
+def tls_context() -> ssl.SSLContext:
+    """Checks the chain and the name. Python's default also refuses what a plain `openssl req -x509` makes."""
+    context = ssl.create_default_context()
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context

@@ -5,11 +5,12 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections import deque
-from dataclasses import replace
-from typing import Self
+from collections.abc import Callable
+from typing import Any, Self
 
-from headturn.gallery.history.records import Visit
+from headturn.errors import HeadturnError
 from headturn.outputs.sink import Sink
+from headturn.pipeline.cameras.health import HealthEvent
 from headturn.pipeline.visits.events import Event
 from headturn.plurals import count_of
 
@@ -21,7 +22,10 @@ TIMEOUT_S = 5.0
 IDLE_S = 1.0
 # At the end, a receiver gets so long for each event, and for them all: Docker kills after 10 s.
 PARTING_WAIT_S, LONGEST_PARTING_S = 3.0, 6.0
+FAREWELL_S = 1.0
 ABSENT, UNTRUSTED = "does not answer", "has a certificate that is not trusted (SSL_CERT_FILE can name one)"
+
+type Fields = dict[str, Any]  # an event, as JSON
 
 
 class Undelivered(Exception):
@@ -37,28 +41,41 @@ class Sender(Sink, ABC):
 
     def __init__(self, label: str) -> None:
         self.dropped = 0
-        self._label = label  # holds no password
-        self._queue: deque[Event] = deque()
-        self._sending: Event | None = None
+        self.label = label  # holds no password
+        self.say: Callable[[str], object] = logger.warning  # hears of troubles, and of their ends
+        self._queue: deque[Fields] = deque()
+        self._sending: Fields | None = None
         self._changed = threading.Condition()
         self._is_closing = self._is_closed = self._try_now = False
         self._trouble = ""
         self._thread = threading.Thread(target=self._run, name="headturn-sender", daemon=True)
 
     @abstractmethod
-    def _deliver(self, event: Event) -> None:
+    def _deliver(self, fields: Fields) -> None:
         """Return once the receiver has it, or raise Undelivered."""
 
     def _keep_up(self) -> None:
         """Called about once a second while there is nothing to send."""
 
+    def _part(self) -> None:
+        """Called last, on the thread that delivered."""
+
+    def test(self) -> None:
+        """Send `{"event": "test"}` and wait for the answer, in place of entering it."""
+        try:
+            self._deliver({"event": "test"})
+        except Undelivered as error:
+            raise HeadturnError(f"{self.label} {error}.") from None
+        finally:
+            self._part()
+
     def __enter__(self) -> Self:
         self._thread.start()
         return self
 
-    def announce(self, event: Event) -> None:
+    def announce(self, event: Event | HealthEvent) -> None:
         with self._changed:
-            self._queue.append(replace(event, visit=_without_picture(event.visit)))
+            self._queue.append(event.as_json())
             if len(self._queue) > MOST_QUEUED:
                 self._queue.popleft()
                 self.dropped += 1
@@ -76,26 +93,23 @@ class Sender(Sink, ABC):
             self._is_closed = True
             self.dropped += self._unsent
             self._changed.notify_all()
+        self._thread.join(FAREWELL_S)
         if self.dropped:
-            logger.warning("%s never got %s.", self._label, count_of(self.dropped, "event"))
+            self.say(f"{self.label} never got {count_of(self.dropped, 'event')}.")
 
     @property
     def _unsent(self) -> int:
         return len(self._queue) + (self._sending is not None)
 
-    def _wake(self) -> None:
-        """Try again now."""
-        with self._changed:
-            self._try_now = True
-            self._changed.notify_all()
-
     def _run(self) -> None:
-        retry_s = FIRST_RETRY_S
-        while not self._is_closed:
+        retry_s, idle_s, is_absent = FIRST_RETRY_S, 0.0, False
+        while True:
             with self._changed:
-                if not self._unsent:
-                    self._changed.wait(IDLE_S)
+                self._changed.wait_for(lambda: self._unsent or self._is_closed, idle_s)
+                if self._is_closed:
+                    break
                 self._sending = self._sending or (self._queue.popleft() if self._queue else None)
+            was_absent, is_absent, idle_s = is_absent, False, IDLE_S
             try:
                 if self._sending:
                     self._deliver(self._sending)
@@ -103,21 +117,25 @@ class Sender(Sink, ABC):
                     self._finish_one(dropped=False)
                 else:
                     self._keep_up()
+                    if was_absent:
+                        self._report("")
                 retry_s = FIRST_RETRY_S
             except Rejected as error:
                 self._report(f"{error}; such events are dropped.")
                 self._finish_one(dropped=True)
             except Undelivered as error:
                 self._report(f"{error}; still trying.")
+                is_absent, idle_s = True, 0.0
                 with self._changed:
                     self._changed.wait_for(lambda: self._try_now or self._is_closed, retry_s)
                     self._try_now = False
                 retry_s = FIRST_RETRY_S if self._is_closing else min(2 * retry_s, LONGEST_RETRY_S)
+        self._part()
 
     def _finish_one(self, *, dropped: bool) -> None:
         with self._changed:
             self._sending = None
-            self.dropped += dropped
+            self.dropped += dropped and not self._is_closed  # or `close` has counted it
             self._changed.notify_all()
 
     def _report(self, trouble: str) -> None:
@@ -125,9 +143,4 @@ class Sender(Sink, ABC):
         if trouble != self._trouble and not self._is_closed:
             self._trouble = trouble
             ended = f"works again; {count_of(self.dropped, 'event')} dropped so far."
-            logger.warning("%s %s", self._label, trouble or ended)
-
-
-def _without_picture(visit: Visit) -> Visit:
-    """No picture is ever sent, and a full queue of them would take much memory."""
-    return replace(visit, best=visit.best and visit.best._replace(crop=b""))
+            self.say(f"{self.label} {trouble or ended}")

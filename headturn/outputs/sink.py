@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from typing import Self
 
 from headturn.errors import HeadturnError
+from headturn.pipeline.cameras.health import HealthEvent
 from headturn.pipeline.results import FrameResult
 from headturn.pipeline.visits.events import Event
 from headturn.sources.source import Source
@@ -16,8 +17,8 @@ class Sink:
     def write(self, result: FrameResult, source: Source) -> None:
         """Take a recognised frame."""
 
-    def announce(self, event: Event) -> None:
-        """Take an arrival or a departure."""
+    def announce(self, event: Event | HealthEvent) -> None:
+        """Take an arrival, a departure, or news of a camera."""
 
     def close(self) -> None:
         """Finish what has been taken."""
@@ -43,7 +44,7 @@ class Sinks(Sink):
     def write(self, result: FrameResult, source: Source) -> None:
         self._tell(lambda sink: sink.write(result, source))
 
-    def announce(self, event: Event) -> None:
+    def announce(self, event: Event | HealthEvent) -> None:
         self._tell(lambda sink: sink.announce(event))
 
     def close(self) -> None:

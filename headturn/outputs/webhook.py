@@ -4,14 +4,14 @@ import base64
 import json
 import ssl
 from contextlib import closing
+from functools import partial
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from string import punctuation
 from urllib.parse import quote
 
-from headturn.outputs.receivers import Receiver
-from headturn.outputs.sender import ABSENT, TIMEOUT_S, UNTRUSTED, Rejected, Sender, Undelivered
-from headturn.pipeline.visits.events import Event
+from headturn.outputs.receivers import Receiver, tls_context
+from headturn.outputs.sender import ABSENT, TIMEOUT_S, UNTRUSTED, Fields, Rejected, Sender, Undelivered
 
 _PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
@@ -30,11 +30,12 @@ class Webhook(Sender):
                 f"Basic {base64.b64encode(':'.join(receiver.login).encode()).decode()}"
             )
 
-    def _deliver(self, event: Event) -> None:
-        connect = HTTPSConnection if self._url.scheme == "https" else HTTPConnection
+    def _deliver(self, fields: Fields) -> None:
+        is_secure = self._url.scheme == "https"
+        connect = partial(HTTPSConnection, context=tls_context()) if is_secure else HTTPConnection
         try:
             with closing(connect(self._url.netloc, timeout=TIMEOUT_S)) as connection:
-                connection.request("POST", self._target, json.dumps(event.as_json()).encode(), self._headers)
+                connection.request("POST", self._target, json.dumps(fields).encode(), self._headers)
                 status = connection.getresponse().status
         except ssl.SSLCertVerificationError:
             raise Undelivered(UNTRUSTED) from None

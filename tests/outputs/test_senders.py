@@ -25,6 +25,19 @@ def arrival(number):
     return Event("arrived", Visit("door", False, 1.0, 2.0, Stranger("run", number)))
 
 
+class Watched:
+    """Stands for a watch."""
+
+    def __init__(self):
+        self.gallery, self.visits, self.cameras = Gallery(), [], {}
+
+    def present(self):
+        return list(self.visits)
+
+    def connectivity(self):
+        return dict(self.cameras)
+
+
 def test_a_webhook_is_tried_again_in_order_but_not_with_what_it_rejects(caplog):
     with Hook(503, 503, 200, 404) as hook, Webhook(hook.url) as webhook:
         for number in (1, 2, 3):
@@ -54,24 +67,27 @@ def test_a_stalled_webhook_holds_nothing_up_and_loses_the_oldest(monkeypatch):
     ["s3cret", "ftp://u:s3cret@h.invalid", "{}://u:12/s3cret@h.invalid", "{}://u:s3cret#@h.invalid", "{}://"],
 )
 def test_a_bad_address_is_refused_without_being_repeated(address):
-    for make in (lambda: Webhook(address.format("http")), lambda: Mqtt(address.format("mqtt"), Gallery())):
+    for make in (lambda: Webhook(address.format("http")), lambda: Mqtt(address.format("mqtt"))):
         with pytest.raises(HeadturnError, match="write it like") as refusal:
             make()
         assert "s3cret" not in str(refusal.value)
 
 
 def test_mqtt_says_who_is_here_through_a_restart_of_the_broker(tmp_path, caplog):
-    gallery, broker = Gallery(), Broker(tmp_path)
+    watch, broker = Watched(), Broker(tmp_path)
+    gallery = watch.gallery
     person, _ = enrol(gallery, AWKWARD, "Ben")
     visit = Visit("door", False, 1.0, 2.0, person.id, person.name)
-    with broker, Mqtt(broker.url, gallery) as mqtt:
+    with broker, Mqtt(broker.url, watch) as mqtt:
         with Listener(broker) as listener:
+            watch.visits.append(visit)
             mqtt.announce(Event("arrived", visit))
             wait_for(lambda: listener.sensors() == {AWKWARD: "ON", "Ben": "OFF", "Strangers": "0"})
             wait_for(lambda: [event["name"] for event in listener.events] == [AWKWARD])
             assert all(re.fullmatch(r"[a-z0-9_/]+", topic) for topic in listener.latest)
         broker.__exit__()
         wait_for(lambda: "does not answer" in caplog.text)
+        watch.visits.append(arrival(1).visit)
         mqtt.announce(arrival(1))
         broker.__enter__()
         with Listener(broker) as listener:
@@ -87,7 +103,7 @@ def test_someone_removed_between_two_runs_is_erased_from_the_broker(tmp_path):
     enrol(gallery, "Ada", "Ben")
     with Broker(tmp_path) as broker, Listener(broker) as listener:
         for left in ({"Ada", "Ben"}, {"Ada"}):
-            with Mqtt(f"{broker.url}/hall", gallery):
+            with Mqtt(f"{broker.url}/hall", Watched()):
                 wait_for(lambda: listener.sensors().keys() == left | {"Strangers"})  # noqa: B023
             wait_for(lambda: listener.latest.get("hall/status") == "offline")
             gallery.remove(max(left))
@@ -96,7 +112,7 @@ def test_someone_removed_between_two_runs_is_erased_from_the_broker(tmp_path):
 
 def test_a_wrong_login_is_named_and_its_events_are_counted(tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(sender, "PARTING_WAIT_S", 0.1)
-    with Broker(tmp_path) as broker, Mqtt(broker.url.replace("word", "guess"), Gallery()) as mqtt:
+    with Broker(tmp_path) as broker, Mqtt(broker.url.replace("word", "guess")) as mqtt:
         mqtt.announce(arrival(1))
         wait_for(lambda: "check the login" in caplog.text)
     assert (mqtt.dropped, "s3cret" in caplog.text) == (1, False)

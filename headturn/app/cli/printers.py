@@ -3,6 +3,7 @@
 from headturn.app.cli.terminal import print_json, print_result
 from headturn.outputs.sink import Sink
 from headturn.outputs.visit_tables import duration_text, moment_text
+from headturn.pipeline.cameras.health import HealthEvent
 from headturn.pipeline.results import FrameResult
 from headturn.pipeline.visits.events import Event
 from headturn.sources.source import Source
@@ -30,11 +31,16 @@ class EventPrinter(Sink):
     def __init__(self, *, json: bool) -> None:
         self._json = json
 
-    def announce(self, event: Event) -> None:
-        visit = event.visit
+    def announce(self, event: Event | HealthEvent) -> None:
         if self._json:
             print_json(event.as_json())
             return
+        if isinstance(event, HealthEvent):
+            print_result(
+                f"{moment_text(event.at, live=True)}  {event.camera or event.source} is {event.kind}"
+            )
+            return
+        visit = event.visit
         if event.kind == "arrived":
             at, news = visit.start, "arrived"
         elif event.flat:
@@ -42,4 +48,6 @@ class EventPrinter(Sink):
         else:
             at = visit.end
             news = f"is {event.became}" if event.became else f"left after {duration_text(visit.seconds)}"
-        print_result(f"{moment_text(at, live=visit.live)}  {visit.who} {news}  ({visit.source})")
+        print_result(
+            f"{moment_text(at, live=visit.live)}  {visit.who} {news}  ({visit.camera or visit.source})"
+        )

@@ -1,10 +1,10 @@
 """The command that reports arrivals and departures."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 import typer
 
+from headturn.app.cli.cameras import IgnoreOption
 from headturn.app.cli.options import (
     ClassifierOption,
     DescriptorOption,
@@ -13,7 +13,6 @@ from headturn.app.cli.options import (
     JsonOption,
     PaperOption,
     RealtimeOption,
-    SourcesArgument,
     StrictnessOption,
     open_recogniser,
     settings_from,
@@ -21,18 +20,23 @@ from headturn.app.cli.options import (
 from headturn.app.cli.terminal import print_message
 from headturn.app.signals import ending_on_signals
 from headturn.errors import HeadturnError
-from headturn.gallery.store import Gallery
 lazy from headturn.app.cli.printers import EventPrinter
-lazy from headturn.outputs.mqtt import Mqtt
-lazy from headturn.outputs.sink import Sink, Sinks
-lazy from headturn.outputs.webhook import Webhook
+lazy from headturn.outputs.sending import senders_to
+lazy from headturn.outputs.sink import Sinks
+lazy from headturn.pipeline.cameras.saved import Receivers
 lazy from headturn.pipeline.visits.watch import Watch
-lazy from headturn.sources.opening import is_live
 
 
 def watch(
-    sources: SourcesArgument,
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CAMERA_OR_SOURCE]...",
+            help="A saved camera's name, or what `replay` takes. Default: every saved camera.",
+        ),
+    ] = None,
     json: JsonOption = False,
+    ignore: IgnoreOption = None,
     webhook: Annotated[
         str | None,
         typer.Option(metavar="URL", envvar="HEADTURN_WEBHOOK", help="Post each event there, as JSON."),
@@ -68,36 +72,32 @@ def watch(
     """Say who arrives and who leaves, at all sources at once."""
     settings = settings_from(descriptor, paper, strictness, classifier)
     with open_recogniser(gallery, settings) as recogniser:
-        senders = list(_senders(webhook, mqtt, recogniser.gallery))
+        watched = Watch(
+            recogniser,
+            sources or None,
+            absence_s=absence,
+            history=not no_history,
+            realtime=realtime,
+            fast=fast,
+            ask_turn=ask_turn,
+            ignore=ignore or (),
+        )
+        try:
+            senders = senders_to(Receivers(webhook or "", mqtt or ""), watched)
+        except HeadturnError as error:
+            raise typer.BadParameter(str(error)) from error
         if not recogniser.people():
             print_message("Nobody is enrolled, so everyone is a stranger; see `headturn enrol --help`.")
-        if not no_history and any(map(is_live, sources)):
+        if not no_history and watched.has_cameras:
             try:
                 print_message(f"{recogniser.gallery.history.retention().in_words()} See `headturn history`.")
             except HeadturnError as error:
                 print_message(str(error))
         if ask_turn:
             print_message("To be counted, face the camera and turn your head slowly to one side.")
-        events = Watch(
-            recogniser,
-            sources,
-            absence_s=absence,
-            history=not no_history,
-            realtime=realtime,
-            fast=fast,
-            ask_turn=ask_turn,
-        )
-        with Sinks([*senders, EventPrinter(json=json)]) as sinks, ending_on_signals(lambda _: events.stop()):
-            for event in events:
+        with Sinks([*senders, EventPrinter(json=json)]) as sinks, ending_on_signals(lambda _: watched.stop()):
+            for event in watched.events():
                 sinks.announce(event)
-    raise typer.Exit(1 if events.damaged_frames else 0)
-
-
-def _senders(webhook: str | None, mqtt: str | None, gallery: Gallery) -> Iterator[Sink]:
-    try:
-        if webhook:
-            yield Webhook(webhook)
-        if mqtt:
-            yield Mqtt(mqtt, gallery)
-    except HeadturnError as error:
-        raise typer.BadParameter(str(error)) from error
+    if watched.saving_failures:
+        raise HeadturnError("For a part of this run visits could not be saved, so the history may lack some.")
+    raise typer.Exit(1 if watched.damaged_frames else 0)

@@ -1,71 +1,100 @@
-"""Several sources followed at once, as one stream of arrivals and departures."""
+"""Several cameras and recordings followed at once, as one stream of events."""
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import Protocol
 
 from headturn.errors import HeadturnError
 from headturn.gallery.history.records import Stranger, Visit
+from headturn.pipeline.cameras.areas import Area, AreaLike
+from headturn.pipeline.cameras.feed import Feed, Options, Recognises
+from headturn.pipeline.cameras.health import HealthEvent
+from headturn.pipeline.cameras.saved import Camera, Cameras, named
 from headturn.pipeline.enrolment.outcomes import Enrolled
 from headturn.pipeline.visits.events import Event
 from headturn.pipeline.visits.log import VisitLog
-from headturn.pipeline.visits.naming import name_stranger
+from headturn.pipeline.visits.naming import CanEnrol, name_stranger
 from headturn.plurals import count_of
-from headturn.sources.opening import expand_source, open_source
-from headturn.sources.source import Source, paced
-lazy from headturn.pipeline.recogniser import Recogniser
+from headturn.sources.opening import expand_source, is_live
+from headturn.sources.source import Source
 
 logger = logging.getLogger(__name__)
 
 TICK_S = 0.25
+RETRY_REFUSED_S = 600.0  # cameras lock an address out after a few bad logins in a row
 
 Wanted = str | int | Path | Source
+type _Key = int | str | Source  # a saved camera's id, an address, or a source that is open
+
+
+class _Recogniser(Recognises, CanEnrol, Protocol):
+    pass
 
 
 class Watch:
-    """Iterate over it once, for its events. They end when all sources have ended, or after `stop`.
+    """Iterate over it once for arrivals and departures, or over `events()` for the cameras' health too.
 
-    A camera is tried again for as long as it takes. Any other failure of a source is logged while the
-    rest go on, and raised after the last event.
+    The events end when all sources have ended, or after `stop`. A camera is tried again for as long as
+    it takes. Any other failure of a source is logged while the rest go on, and raised after the last event.
 
-    absence_s: how long someone may be out of sight within one visit; by default 30 s at a camera and
-    3 s in a recording. history: False keeps this run out of it. realtime, fast: as for `replay`.
-    ask_turn: a visit starts only once its head has been seen to be solid.
+    sources: saved cameras' names, or anything that `replay` takes; by default every saved camera. Changes
+    to saved cameras are followed. absence_s: how long someone may be out of sight within one visit; by
+    default 30 s at a camera and 3 s in a recording. history: False keeps this run out of it. realtime,
+    fast: as for `replay`. ask_turn: a visit starts only once its head has been seen to be solid. ignore:
+    areas of every source, as (x, y, width, height) in fractions of the picture.
+
+    log: for a program that has its own, and ticks it. Such a watch ends only with `stop`, and failures
+    stay in their feeds.
     """
 
     def __init__(
         self,
-        recogniser: Recogniser,
-        sources: Wanted | Iterable[Wanted],
+        recogniser: _Recogniser,
+        sources: Wanted | Iterable[Wanted] | None = None,
         *,
         absence_s: float | None = None,
         history: bool = True,
         realtime: bool = False,
         fast: bool = False,
         ask_turn: bool = False,
+        ignore: Iterable[AreaLike] = (),
+        log: VisitLog | None = None,
     ) -> None:
         if absence_s is not None and not absence_s >= 0:
             raise HeadturnError("An absence is a number of seconds, from 0.")
-        self._recogniser, self._absence_s, self._realtime, self._fast = recogniser, absence_s, realtime, fast
-        self._ask_turn = ask_turn
-        self._wanted = [
-            each
-            for source in ([sources] if isinstance(sources, Wanted) else sources)
-            for each in ([source] if isinstance(source, Source) else expand_source(str(source)))
-        ]
-        self._events: SimpleQueue[Event | None] = SimpleQueue()
-        self._log = VisitLog(recogniser.gallery, self._events.put, keep=history)
-        self._opened: list[Source] = []
-        self._failures: list[Exception] = []
-        self._stopping = False
-        self._last_warning = ""
+        self.gallery = log.gallery if log else recogniser.gallery
+        self.options = Options(recogniser, absence_s, ask_turn, fast, realtime)
+        self.saving_failures = 0  # how many times saving visits has stopped working
+        self._recogniser, self._ignore = recogniser, tuple(map(Area.of, ignore))
+        self._cameras = Cameras(self.gallery.folder)
+        self._log, self._is_hosted = log or VisitLog(self.gallery, keep=history), log is not None
+        self._events: SimpleQueue[Event | HealthEvent | None] = SimpleQueue()
+        self._feeds: dict[_Key, Feed] = {}
+        self._leaving: list[Feed] = []
+        self._to_retry: set[Feed] = set()
+        self._reported: set[Feed] = set()
+        self._troubles: dict[str, str] = {}
+        self._crash: Exception | None = None
+        self._is_stopping = False
+        self.follow([] if sources is None else sources, all_saved=sources is None)
+        if sources is None and not self._is_hosted and not self._cameras.all():
+            raise HeadturnError("No camera is saved; name a source, or see `headturn cameras add --help`.")
 
     def __iter__(self) -> Generator[Event]:
-        self._recogniser.warm_up()
-        supervisor = threading.Thread(target=self._supervise, name="headturn-visits", daemon=True)
+        with closing(self.events()) as events:
+            yield from (event for event in events if isinstance(event, Event))
+
+    def events(self) -> Generator[Event | HealthEvent]:
+        """Arrivals and departures, and cameras going offline and coming back."""
+        if not self._is_hosted:
+            self._recogniser.warm_up()
+        supervisor = threading.Thread(target=self._supervise, name="headturn-watch", daemon=True)
         supervisor.start()
         try:
             while True:
@@ -79,13 +108,48 @@ class Watch:
         self._raise_failures()
 
     @property
+    def feeds(self) -> list[Feed]:
+        """What is being followed, with each one's state and newest result."""
+        return list(self._feeds.values())
+
+    @property
+    def has_cameras(self) -> bool:
+        """Whether any source is live, so that its visits go into the history."""
+        return any(is_live(camera.address) for camera in self._wanted_cameras().values())
+
+    @property
     def damaged_frames(self) -> int:
         """How many frames could not be read."""
-        return sum(source.skipped for source in self._opened)
+        return sum(feed.source.skipped for feed in self.feeds if feed.source)
+
+    def follow(self, sources: Wanted | Iterable[Wanted], *, all_saved: bool = False) -> None:
+        """Watch these from now on, and no others. Feeds that are still wanted go on undisturbed."""
+        given = [sources] if isinstance(sources, Wanted) else sources
+        self._wanted = [key for source in given for key in self._keys_of(source)], all_saved
+
+    def retry(self, feed: Feed) -> None:
+        """Open a feed that has failed again."""
+        self._to_retry.add(feed)
 
     def stop(self) -> None:
         """End the sources; open visits get their `left`. Any thread or signal handler may call it."""
-        self._stopping = True
+        self._is_stopping = True
+
+    def present(self) -> list[Visit]:
+        """Copies of the visits that go on at its feeds."""
+        labels = {feed.source.label for feed in self.feeds if feed.source}
+        return [visit for visit in self._log.present() if visit.source in labels]
+
+    def connectivity(self) -> dict[Camera, bool | None]:
+        """Whether each saved or wanted camera is online; None if that is not known, or it is not watched."""
+        feeds, addresses = self._feeds, [key for key in self._wanted[0] if isinstance(key, str)]
+        cameras: dict[_Key, Camera] = {camera.id: camera for camera in self._cameras.all() if camera.id}
+        cameras |= {address: Camera(address) for address in addresses}
+        return {
+            camera: feeds[key].is_online if key in feeds else None
+            for key, camera in cameras.items()
+            if is_live(camera.address)
+        }
 
     def name(self, visit: Visit, name: str) -> Enrolled:
         """Enrol this visit's stranger from their best view. All their visits take the name."""
@@ -93,64 +157,117 @@ class Watch:
             raise HeadturnError(f"That visit is {visit.name}'s; choose a stranger's.")
         return name_stranger(self._recogniser, self._log, visit.visitor, name)
 
+    def _keys_of(self, source: Wanted) -> Iterable[_Key]:
+        if isinstance(source, Source):
+            return [source]
+        may_be_a_name = isinstance(source, str) and not is_live(source)
+        camera = named(self._cameras.all(), str(source)) if may_be_a_name else None
+        return [camera.id] if camera and camera.id else expand_source(str(source))
+
     def _supervise(self) -> None:
-        threads = [
-            threading.Thread(target=self._follow, args=[wanted], name="headturn-watch", daemon=True)
-            for wanted in self._wanted
-        ]
         try:
-            for thread in threads:
-                thread.start()
-            while running := [thread for thread in threads if thread.is_alive()]:
-                for source in self._opened if self._stopping else ():
-                    source.interrupt()
-                self._saving(self._log.tick)
-                running[0].join(TICK_S)
-            self._saving(self._log.close)
+            while not self._is_stopping:
+                self._enduring(self._follow_wanted, "The cameras stay as they were.")
+                running = [feed for feed in self.feeds if feed.ended_s is None]
+                for feed in self.feeds:
+                    feed.check_health()
+                    self._report_failure(feed)
+                self._save(self._log.tick)
+                awaits_cameras = self._wanted[1] and not self._feeds
+                if not (running or awaits_cameras or self._is_hosted):
+                    break
+                running[0].thread.join(TICK_S) if running else time.sleep(TICK_S)
         except Exception as error:
-            self._failures.insert(0, error)
-            for source in self._opened:
-                source.interrupt()
+            self._crash = error
+        try:
+            for feed in self.feeds:
+                feed.stop()
+            for feed in self.feeds + self._leaving:
+                feed.thread.join()
+            self._save(self._log.close)
+        except Exception as error:
+            self._crash = self._crash or error
         finally:
             self._events.put(None)
 
-    def _saving(self, step: Callable[[], None]) -> None:
-        """A full disk must not stop the watch, nor fill its log."""
+    def _wanted_cameras(self) -> dict[_Key, Camera]:
+        keys, all_saved = self._wanted
+        needs_saved = all_saved or any(isinstance(key, int) for key in keys)
+        wanted: dict[_Key, Camera] = {
+            camera.id: camera
+            for camera in (self._cameras.all() if needs_saved else ())
+            if camera.id and (all_saved or camera.id in keys)
+        }
+        taken = {camera.address for camera in wanted.values()}  # a webcam cannot be opened twice
+        for key in keys:
+            if not isinstance(key, int) and key not in taken:
+                wanted[key] = Camera(key if isinstance(key, str) else key.label)
+        return {key: replace(camera, ignore=camera.ignore + self._ignore) for key, camera in wanted.items()}
+
+    def _follow_wanted(self) -> None:
+        wanted, before = self._wanted_cameras(), self._feeds
+        kept = {
+            key: feed for key, feed in before.items() if key in wanted and self._serves(feed, wanted[key])
+        }
+        for key in before.keys() - kept.keys():
+            before[key].stop()
+            self._leaving.append(before[key])
+        self._leaving = [feed for feed in self._leaving if feed.thread.is_alive()]
+        feeds = {}
+        for key, camera in wanted.items():
+            feeds[key] = kept.get(key) or self._start(key, camera, after=before.get(key))
+            feeds[key].camera = camera
+        self._feeds = feeds
+        self._to_retry.intersection_update(feeds.values())
+        self._reported.intersection_update(feeds.values())
+
+    def _serves(self, feed: Feed, camera: Camera) -> bool:
+        """Whether it can go on, or else has to be opened anew."""
+        is_resized = (
+            feed.source and feed.source.is_webcam and feed.resolution_wh != self.options.resolution_wh
+        )
+        has_rested = feed.ended_s is not None and time.monotonic() - feed.ended_s > RETRY_REFUSED_S
+        is_due = feed in self._to_retry or (feed.failure and is_live(camera.address) and has_rested)
+        return feed.camera.address == camera.address and not (is_resized or (is_due and not feed.is_given))
+
+    def _start(self, key: _Key, camera: Camera, after: Feed | None) -> Feed:
+        source = key if isinstance(key, Source) else None
+        feed = Feed(camera, source, self.options, self._log, self._events.put, after)
+        feed.thread.start()
+        return feed
+
+    def _report_failure(self, feed: Feed) -> None:
+        if feed.failure is None or feed in self._reported or self._is_hosted:
+            return
+        self._reported.add(feed)
+        if not isinstance(feed.failure, HeadturnError):
+            self.stop()  # a service had better end, and be started again, than go on half blind
+        elif len(self._feeds) > 1:
+            logger.warning("%s", feed.failure)
+
+    def _save(self, step: Callable[[], None]) -> None:
+        if not self._is_hosted:
+            self.saving_failures += self._enduring(step, "Visits are not being saved.")
+
+    def _enduring(self, step: Callable[[], None], outcome: str) -> bool:
+        """A full disk must not stop the watch, nor fill its log. Says whether a trouble has just begun."""
         try:
             step()
         except HeadturnError as error:
-            if str(error) != self._last_warning:
-                self._last_warning = str(error)
-                logger.warning("%s Visits are not being saved.", error)
-
-    def _follow(self, wanted: str | Source) -> None:
-        try:
-            with wanted if isinstance(wanted, Source) else open_source(wanted, keep_trying=True) as source:
-                self._opened.append(source)
-                self._log.begin(source, self._recogniser.descriptor.name, self._absence_s)
-                try:
-                    self._recognise(source)
-                finally:
-                    self._log.end(source)  # before closing, which waits for a silent stream
-        except Exception as error:
-            self._failures.append(error)
-            if not isinstance(error, HeadturnError):
-                self.stop()  # a service had better end, and be started again, than go on half blind
-            elif len(self._wanted) > 1:
-                logger.warning("%s", error)
-
-    def _recognise(self, source: Source) -> None:
-        live = source.live or self._realtime
-        with closing(source.frames()) as frames:
-            played = paced(frames, source.closed) if live and not source.live else frames
-            with closing(self._recogniser.watch(played, live=live, fast=self._fast)) as results:
-                for result in results:
-                    self._log.add(result, source, ask_turn=self._ask_turn)
+            if is_new := self._troubles.get(outcome) != str(error):
+                self._troubles[outcome] = str(error)
+                logger.warning("%s %s", error, outcome)
+            return is_new
+        self._troubles.pop(outcome, None)
+        return False
 
     def _raise_failures(self) -> None:
-        for failure in self._failures:
-            if len(self._wanted) == 1 or not isinstance(failure, HeadturnError):
+        if self._crash:
+            raise self._crash
+        failures = [] if self._is_hosted else [feed.failure for feed in self.feeds if feed.failure]
+        for failure in failures:
+            if len(self._feeds) == 1 or not isinstance(failure, HeadturnError):
                 raise failure
-        if self._failures:
-            failed = count_of(len(self._failures), "source")
-            raise HeadturnError(f"{failed} of {len(self._wanted)} failed; the rest were watched.")
+        if failures:
+            failed = count_of(len(failures), "source")
+            raise HeadturnError(f"{failed} of {len(self._feeds)} failed; the rest were watched.")
