@@ -72,7 +72,9 @@ class Mqtt(Sender):
             self._has_forbidden = True
             # The topic's end may be someone's name.
             topic, reason = next(iter(refused.items()))
-            self.say(f"{self.label} {_forbids(f'{topic.split("/")[0]}/#', reason)}; sensors will be missing.")
+            self._say(
+                f"{self.label} {_forbids(f'{topic.split("/")[0]}/#', reason)}; sensors will be missing."
+            )
 
     def _wanted(self) -> dict[str, str] | None:
         """None while that is not known, since erasing a sensor would delete it from Home Assistant."""

@@ -32,7 +32,13 @@ class Receiver(NamedTuple):
     @property
     def label(self) -> str:
         """Without the path, which is a webhook's secret."""
-        return f"{self.url.scheme}://{self.url.netloc}"
+        return server_of(self.url.geturl())
+
+
+def server_of(address: str) -> str:
+    """What may be shown of an address that has been parsed before."""
+    url = urlsplit(address.strip())
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
 
 
 def tls_context() -> ssl.SSLContext:

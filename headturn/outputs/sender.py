@@ -42,7 +42,7 @@ class Sender(Sink, ABC):
     def __init__(self, label: str) -> None:
         self.dropped = 0
         self.label = label  # holds no password
-        self.say: Callable[[str], object] = logger.warning  # hears of troubles, and of their ends
+        self._say: Callable[[str], object] = logger.warning
         self._queue: deque[Fields] = deque()
         self._sending: Fields | None = None
         self._changed = threading.Condition()
@@ -69,8 +69,13 @@ class Sender(Sink, ABC):
         finally:
             self._part()
 
-    def __enter__(self) -> Self:
+    def start(self, say: Callable[[str], object] = logger.warning) -> None:
+        """say: hears of troubles, and of their ends."""
+        self._say = say
         self._thread.start()
+
+    def __enter__(self) -> Self:
+        self.start()
         return self
 
     def announce(self, event: Event | HealthEvent) -> None:
@@ -95,7 +100,7 @@ class Sender(Sink, ABC):
             self._changed.notify_all()
         self._thread.join(FAREWELL_S)
         if self.dropped:
-            self.say(f"{self.label} never got {count_of(self.dropped, 'event')}.")
+            self._say(f"{self.label} never got {count_of(self.dropped, 'event')}.")
 
     @property
     def _unsent(self) -> int:
@@ -143,4 +148,4 @@ class Sender(Sink, ABC):
         if trouble != self._trouble and not self._is_closed:
             self._trouble = trouble
             ended = f"works again; {count_of(self.dropped, 'event')} dropped so far."
-            self.say(f"{self.label} {trouble or ended}")
+            self._say(f"{self.label} {trouble or ended}")

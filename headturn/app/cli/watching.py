@@ -21,7 +21,7 @@ from headturn.app.cli.terminal import print_message
 from headturn.app.signals import ending_on_signals
 from headturn.errors import HeadturnError
 lazy from headturn.app.cli.printers import EventPrinter
-lazy from headturn.outputs.sending import senders_to
+lazy from headturn.outputs.sending import Senders
 lazy from headturn.outputs.sink import Sinks
 lazy from headturn.pipeline.cameras.saved import Receivers
 lazy from headturn.pipeline.visits.watch import Watch
@@ -82,8 +82,9 @@ def watch(
             ask_turn=ask_turn,
             ignore=ignore or (),
         )
+        senders = Senders(watched, print_message)
         try:
-            senders = senders_to(Receivers(webhook or "", mqtt or ""), watched)
+            senders.use(Receivers(webhook or "", mqtt or ""))
         except HeadturnError as error:
             raise typer.BadParameter(str(error)) from error
         if not recogniser.people():
@@ -95,7 +96,7 @@ def watch(
                 print_message(str(error))
         if ask_turn:
             print_message("To be counted, face the camera and turn your head slowly to one side.")
-        with Sinks([*senders, EventPrinter(json=json)]) as sinks, ending_on_signals(lambda _: watched.stop()):
+        with Sinks([senders, EventPrinter(json=json)]) as sinks, ending_on_signals(lambda _: watched.stop()):
             for event in watched.events():
                 sinks.announce(event)
     if watched.saving_failures:

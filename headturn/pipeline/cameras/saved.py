@@ -171,7 +171,7 @@ def _looks_like_an_address(text: str) -> bool:
 
 def _checked_name(name: str) -> str:
     if _looks_like_an_address(name.strip()):
-        raise HeadturnError("That name looks like an address; first give a name, such as “Front door”.")
+        raise HeadturnError("A number or an address cannot be a name; give one such as “Front door” first.")
     return clean_name(name)
 
 
