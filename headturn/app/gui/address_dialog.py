@@ -48,8 +48,8 @@ class AddressDialog(QDialog):
         self.setWindowTitle("Headturn")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._saved = Address.of(saved)
-        self._worker = Worker(background, "trial", 2)  # a silent address must not hold up the next
-        self._latest = Latest(self._worker, self._fail)
+        self._background = background
+        self._latest: Latest | None = None
         self.address = field("Address", placeholder=shown or example)
         self.user = field("User name", self._saved.user)
         self.password = field("Password", placeholder="Unchanged" if self._saved.password else "")
@@ -70,8 +70,7 @@ class AddressDialog(QDialog):
         return given._replace(user=given.user or self.user.text().strip(), password=password).joined()
 
     def done(self, result: int) -> None:
-        self._latest.discard()
-        self._worker.close()
+        self._discard()
         super().done(result)
 
     def _lay_out(self, title: str, advice: str, above: Part = 0, below: Part = 0) -> None:
@@ -100,9 +99,17 @@ class AddressDialog(QDialog):
         raise NotImplementedError
 
     def _run[Result](self, doing: str, work: Callable[[], Result], done: Callable[[Result], object]) -> None:
-        self._latest.discard()
+        """On a thread of its own, since a silent address must not hold up the next."""
+        self._discard()
         self._tell(doing)
+        worker = Worker(self._background, "trial")
+        self._latest = Latest(worker, self._fail)
         self._latest.submit(work, done)
+        worker.close()
+
+    def _discard(self) -> None:
+        if self._latest:
+            self._latest.discard()
 
     def _tell(self, text: str, role: str = "ready") -> None:
         with_role(self.outcome, role).setText(quoted(text))
@@ -113,7 +120,7 @@ class AddressDialog(QDialog):
         self._tell(in_words(error), "guide")
 
     def _forget_outcome(self) -> None:
-        self._latest.discard()
+        self._discard()
         self._tell("")
 
     def _hide_login(self) -> None:
