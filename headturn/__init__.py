@@ -2,10 +2,13 @@
 
 # Lazy, so that `headturn --help` does not wait for the networks' libraries.
 from headturn.errors import HeadturnError
+lazy from headturn.pipeline.cameras.areas import Area
+lazy from headturn.pipeline.cameras.health import HealthEvent
+lazy from headturn.pipeline.cameras.saved import Camera, Cameras
 lazy from headturn.pipeline.recogniser import Recogniser
 lazy from headturn.pipeline.results import FaceResult, FrameResult
 lazy from headturn.pipeline.settings import Settings
 lazy from headturn.pipeline.visits.watch import Watch
 lazy from headturn.sources.frame import Frame
 
-__all__ = ["FaceResult", "Frame", "FrameResult", "HeadturnError", "Recogniser", "Settings", "Watch"]
+__all__ = ["Area", "Camera", "Cameras", "HealthEvent", "FaceResult", "Frame", "FrameResult", "HeadturnError", "Recogniser", "Settings", "Watch"]

@@ -227,7 +227,7 @@ class Recogniser:
         ask_turn: bool = False,
     ) -> Generator[Event]:
         """Arrivals and departures at all these sources at once. A `Watch` can also name strangers."""
-        yield from Watch(self, sources, absence_s=absence_s, history=history, ask_turn=ask_turn)
+        yield from Watch(self, sources or None, absence_s=absence_s, history=history, ask_turn=ask_turn)
 
     def warm_up(self) -> None:
         """Load the gallery and compile what video needs, so that the first frame does not wait for it."""
