@@ -11,4 +11,16 @@ lazy from headturn.pipeline.settings import Settings
 lazy from headturn.pipeline.visits.watch import Watch
 lazy from headturn.sources.frame import Frame
 
-__all__ = ["Area", "Camera", "Cameras", "HealthEvent", "FaceResult", "Frame", "FrameResult", "HeadturnError", "Recogniser", "Settings", "Watch"]
+__all__ = [
+    "Area",
+    "Camera",
+    "Cameras",
+    "FaceResult",
+    "Frame",
+    "FrameResult",
+    "HeadturnError",
+    "HealthEvent",
+    "Recogniser",
+    "Settings",
+    "Watch",
+]

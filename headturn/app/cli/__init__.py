@@ -8,6 +8,7 @@ import typer
 
 from headturn.app.cli import (
     benchmarking,
+    cameras,
     checks,
     enrolling,
     evaluating,
@@ -35,6 +36,7 @@ app.command("enroll", hidden=True)(enrolling.enrol)
 app.command()(recognising.identify)
 app.command()(recognising.replay)
 app.command()(watching.watch)
+app.add_typer(cameras.app, name="cameras")
 app.command()(history.visits)
 app.command()(history.history)
 app.command()(people.people)
