@@ -19,6 +19,7 @@ from headturn.sources.source import Source
 FACE_COLUMNS = (
     "source", "frame", "time", "track", "name", "best", "score", "x", "y", "width", "height",
     "yaw", "pitch", "roll", "representation_error", "distance_mm", "flat",
+    "stranger", "file", "true_yaw", "true_pitch", "true_roll", "processing_ms",
 )  # fmt: skip
 # Where a spreadsheet would start a formula. One that expects semicolons starts a new cell at each.
 _FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[" ]*[=+\-@\t\r])')
@@ -31,7 +32,7 @@ class FaceTable(Sink):
     """A row for each face, written as it comes. The first frame opens the file."""
 
     def __init__(self, path: Path, *, force: bool = False, sources: Sequence[str | Path] = ()) -> None:
-        check_destination(path, _kind(FACE_COLUMNS), force=force, inputs=sources)
+        check_destination(path, table_kind(FACE_COLUMNS), force=force, inputs=sources)
         check_writable(path)
         self._path = path
         self._file: BinaryIO | None = None
@@ -52,7 +53,7 @@ class FaceTable(Sink):
 
 def write_table(path: Path, columns: Row, rows: Iterable[Row], *, force: bool = False) -> int:
     """Write a whole table or nothing, and count its rows."""
-    check_destination(path, _kind(columns), force=force)
+    check_destination(path, table_kind(columns), force=force)
     count = 0
     with explaining_failure(path), replacing(path) as file:
         file.write(_header(columns))
@@ -65,6 +66,10 @@ def write_table(path: Path, columns: Row, rows: Iterable[Row], *, force: bool = 
 def face_rows(source: str, result: FrameResult) -> list[Row]:
     """One row of FACE_COLUMNS for each face."""
     frame = result.as_json()
+    frame["file"] = result.frame.file and str(result.frame.file)
+    frame["processing_ms"] = round(1000 * (sum(result.stage_seconds.values()) or result.latency_s), 1)
+    if truth := result.frame.truth:
+        frame |= {f"true_{axis}": round(angle, 2) for axis, angle in truth.pose._asdict().items()}
     rows: list[Row] = []
     for face in frame["faces"]:
         box = dict(zip(("x", "y", "width", "height"), face["box"], strict=True))
@@ -73,7 +78,7 @@ def face_rows(source: str, result: FrameResult) -> list[Row]:
     return rows
 
 
-def _kind(columns: Row) -> Kind:
+def table_kind(columns: Row) -> Kind:
     """Columns are only ever added at the end, so an earlier release's header is a start of today's."""
     headers = (_header(columns[:count]) for count in range((len(columns) + 1) // 2, len(columns) + 1))
     return Kind("a table of this kind that Headturn wrote", re.compile(b"|".join(map(re.escape, headers))))

@@ -31,12 +31,17 @@ class BiwiSequence(ImageSequence):
         number = self.numbers[position]
         return Frame(
             number,
-            time_s=(number - self.numbers[0]) / NOMINAL_FPS,
+            time_s=self.time_at(position),
             rgb=load_frame(self._files[position]),
             depth=self._read_beside(position, "depth.bin", self._read_depth),
             intrinsics=self._colour.camera if self._colour else None,
             truth=self.truth_at(position),
+            file=self._files[position],
         )
+
+    def time_at(self, position: int) -> float:
+        known = min(position, len(self.numbers) - 1)
+        return (self.numbers[known] + position - known - self.numbers[0]) / NOMINAL_FPS
 
     def truth_at(self, position: int) -> TruePose | None:
         """A frame's true pose, without decoding its images."""

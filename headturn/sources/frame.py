@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from headturn.core.arrays import Floats, Image
@@ -26,3 +27,4 @@ class Frame:
     intrinsics: Intrinsics | None = None  # of the colour camera
     truth: TruePose | None = None
     arrived_s: float = field(default_factory=time.perf_counter)  # for measuring latency
+    file: Path | None = None  # where each frame is a file of its own

@@ -15,7 +15,7 @@ from headturn.errors import HeadturnError, error_as_result
 from headturn.parallel import ordered_map
 from headturn.sources.frame import Frame
 from headturn.sources.photo import MAX_MEGAPIXELS, load_photo
-from headturn.sources.source import NOMINAL_FPS, Source
+from headturn.sources.source import Source
 
 _HARMLESS_PNG_INFO = {"dpi", "aspect", "gamma", "srgb", "chromaticity", "icc_profile", "Software"}
 
@@ -41,7 +41,8 @@ class ImageSequence(Source):
                     self._skip(str(result))
 
     def frame_at(self, position: int) -> Frame:
-        return Frame(position, position / NOMINAL_FPS, load_frame(self._files[position]))
+        file = self._files[position]
+        return Frame(position, self.time_at(position), load_frame(file), file=file)
 
 
 def load_frame(path: Path) -> Image:

@@ -11,7 +11,7 @@ from headturn.sources.source import Source
 lazy from headturn.sources.biwi import BiwiSequence
 lazy from headturn.sources.images import ImageSequence
 lazy from headturn.sources.kinect import Kinect
-lazy from headturn.sources.photo_folders import has_photo_suffix, photo_files
+lazy from headturn.sources.photo_folders import has_photo_suffix, is_video, media_files, photo_files
 lazy from headturn.sources.stream import Stream
 lazy from headturn.sources.video import VideoFile
 lazy from headturn.sources.webcam import Webcam
@@ -50,10 +50,15 @@ def is_live(text: str) -> bool:
 
 
 def expand_source(text: str) -> list[str]:
-    """The sequences in Biwi's root; for anything else, itself."""
+    """The sequences in Biwi's root, or the videos in a folder that has no photos; or else itself."""
     if not text or colour_files(Path(text)):
         return [text]
-    return [str(folder) for folder in sequence_folders(Path(text))] or [text]
+    return [str(path) for path in sequence_folders(Path(text)) or _only_videos(Path(text))] or [text]
+
+
+def _only_videos(folder: Path) -> list[Path]:
+    files = media_files(folder) if folder.is_dir() else []
+    return files if all(map(is_video, files)) else []
 
 
 def _is_camera_index(text: str) -> bool:
@@ -72,4 +77,6 @@ def _open_folder(folder: Path) -> Source:
         return BiwiSequence(folder)
     if sequences := sequence_folders(folder):
         raise HeadturnError(f"{folder} holds Biwi sequences; choose one, such as {sequences[0]}.")
-    return ImageSequence(str(folder), photo_files(folder))
+    if not (photos := photo_files(folder)) and (videos := _only_videos(folder)):
+        raise HeadturnError(f"{folder} holds videos; choose one, such as {videos[0]}.")
+    return ImageSequence(str(folder), photos)

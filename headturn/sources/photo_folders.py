@@ -1,4 +1,4 @@
-"""Finding the photos in a folder, as people's disks and file servers have them."""
+"""Finding the photos and videos in a folder, as people's disks and file servers have them."""
 
 import logging
 import os
@@ -15,6 +15,9 @@ from headturn.sources.photo import FORMATS
 logger = logging.getLogger(__name__)
 
 _PHOTO_SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|jp2|png|p[bgnp]m|bmp|gif|hei[cf]|hif|avif|webp|tiff?)", re.I)
+_VIDEO_SUFFIX = re.compile(
+    r"\.(mp4|m4v|mov|mkv|webm|avi|wmv|asf|flv|3g[p2]|mpe?g|m?ts|m2ts|vob|mxf|ogv|dv|dav|h26[45]|gif)", re.I
+)
 # Hidden folders, and those in which systems and file servers keep deleted files, snapshots and thumbnails.
 _SYSTEM_FOLDER = re.compile(
     r"\..*|__MACOSX|@eaDir|@Recently-Snapshot|#snapshot|\$RECYCLE\.BIN|[#@]recycle|RECYCLE[RD]"
@@ -28,6 +31,17 @@ def photo_files(folder: Path | str) -> list[Path]:
     if not Path(folder).is_dir():
         raise HeadturnError(f"{folder} is not a folder; check the path.")
     return sorted(filter(_is_photo, _files_below(Path(folder))), key=_natural_order)
+
+
+def media_files(folder: Path) -> list[Path]:
+    """`photo_files`, and the videos among them."""
+    files = (file for file in _files_below(folder) if file.is_file())
+    return sorted((f for f in files if _VIDEO_SUFFIX.fullmatch(f.suffix) or _is_photo(f)), key=_natural_order)
+
+
+def is_video(file: Path) -> bool:
+    """Whether it is to be played. Only FFmpeg can say what else than a photo a file is."""
+    return bool(_VIDEO_SUFFIX.fullmatch(file.suffix)) or not _is_photo(file)
 
 
 def has_photo_suffix(path: Path) -> bool:

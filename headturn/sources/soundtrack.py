@@ -1,5 +1,7 @@
 """Carrying the sound of video files into a video that is being written."""
 
+import math
+import sys
 from collections.abc import Generator
 from contextlib import suppress
 from fractions import Fraction
@@ -10,11 +12,14 @@ import numpy as np
 from av.container import OutputContainer
 
 from headturn.core.arrays import Floats
+from headturn.sources.clock import zero_s
 
 RATE = 48_000
-SLACK = RATE // 25  # samples by which sound may run off its stamps: under what is seen as out of step
+SLACK = RATE // 100  # samples by which sound may run off its stamps, which containers round
 
-_Chunk = tuple[float, Floats]  # seconds from the first picture, and (2, n) samples
+_RUN_IN_S = 1.0  # a decoder needs some sound before the first that is wanted
+
+_Chunk = tuple[float, Floats]  # the time that a player shows, and (2, n) samples
 
 
 def has_sound(file: Path) -> bool:
@@ -32,31 +37,40 @@ class Soundtrack:
         self._container = container
         self._stream = container.add_stream("aac", RATE, layout="stereo")
         self._written = 0
+        self._slack = 0  # none for the first sound after a switch, which sets where the rest lies
         self._chunks: Generator[_Chunk] | None = None
         self._next: _Chunk | None = None
 
-    def switch_to(self, file: Path | None) -> None:
-        """Go on with the start of another file's sound, or with silence."""
+    def switch_to(self, file: Path | None, start_s: float = 0.0) -> None:
+        """Go on with a file's sound from this time in it, or with silence."""
         if self._chunks:
             self._chunks.close()
-        self._chunks = _chunks(file) if file else None
+        self._chunks = _chunks(file, start_s) if file else None
         self._next = next(self._chunks, None) if self._chunks else None
+        self._slack = 0
 
     def play_until(self, time_s: float, offset_s: float) -> None:
-        """Up to this time in the file, whose start is `offset_s` into the video."""
-        while self._chunks and self._next and self._next[0] < time_s:
+        """Up to this time in the file, whose start is `offset_s` into the video; at infinity, to its end."""
+        end = round((time_s + offset_s) * RATE) if math.isfinite(time_s) else sys.maxsize
+        while self._chunks and self._next and self._next[0] < time_s and self._written < end:
             start_s, samples = self._next
             due = round((start_s + offset_s) * RATE)
             self._fill_until(due)
-            self._encode(samples[:, self._written - due :] if self._written - due > SLACK else samples)
-            self._next = next(self._chunks, None)
-        self._fill_until(round((time_s + offset_s) * RATE))
+            first = self._written - due if self._written - due > self._slack else 0
+            last = first + end - self._written
+            if samples[:, first:last].size:
+                self._encode(samples[:, first:last])
+                self._slack = SLACK
+            has_more = last < samples.shape[1]
+            self._next = (start_s + last / RATE, samples[:, last:]) if has_more else next(self._chunks, None)
+        if math.isfinite(time_s):
+            self._fill_until(end)
 
     def finish(self) -> None:
         self._container.mux(self._stream.encode(None))
 
     def _fill_until(self, sample: int) -> None:
-        if sample - self._written > SLACK:
+        if sample - self._written > self._slack:
             while self._written < sample:
                 self._encode(np.zeros((2, min(sample - self._written, RATE)), np.float32))
 
@@ -68,13 +82,15 @@ class Soundtrack:
             self._container.mux(self._stream.encode(frame))
 
 
-def _chunks(file: Path) -> Generator[_Chunk]:
+def _chunks(file: Path, start_s: float) -> Generator[_Chunk]:
     """Damaged sound is left out, and a file that was cut short gives what it has."""
     with suppress(av.FFmpegError), av.open(str(file.absolute())) as container:
-        if not (container.streams.video and container.streams.audio):
+        if not isinstance(audio := container.streams.best("audio"), av.AudioStream):
             return
-        video, audio = container.streams.video[0], container.streams.audio[0]
-        zero_s = float((video.start_time or 0) * (video.time_base or 0))
+        first_s = zero_s(container)
+        if start_s > _RUN_IN_S:
+            with suppress(av.FFmpegError):  # then reading from the start gets there
+                container.seek(round((first_s + start_s - _RUN_IN_S) * av.time_base))
         resamplers: dict[object, av.AudioResampler] = {}  # broadcasts change their layout midway
         for packet in container.demux(audio):
             with suppress(av.FFmpegError):
@@ -84,4 +100,4 @@ def _chunks(file: Path) -> Generator[_Chunk]:
                         resamplers[form] = av.AudioResampler("fltp", "stereo", RATE)
                     for stereo in resamplers[form].resample(frame):
                         if stereo.time is not None:
-                            yield stereo.time - zero_s, np.asarray(stereo.to_ndarray(), np.float32)
+                            yield stereo.time - first_s, np.asarray(stereo.to_ndarray(), np.float32)

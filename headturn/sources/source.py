@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Generator, Iterable
 from dataclasses import replace
 from enum import StrEnum
@@ -15,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 NOMINAL_FPS = 30  # a Kinect's rate, and the one assumed where frames carry no times
 CATCH_UP_S = 0.1
+_ROUNDING_S = 0.0006
 
 
 class State(StrEnum):
@@ -61,6 +63,15 @@ class Source(ABC):
     @abstractmethod
     def frames(self, start: int = 0) -> Generator[Frame]:
         """Frames from position `start`, until the end or `close`. Call it again to seek in a recording."""
+
+    def time_at(self, position: int) -> float:
+        """When a recording shows this frame; for the position after its last, when it ends."""
+        return position / NOMINAL_FPS
+
+    def position_at(self, time_s: float) -> int:
+        """The frame that a recording shows at this time, give or take a printed time's rounding."""
+        later = bisect_right(range(self.frame_count or 1), time_s + _ROUNDING_S, key=self.time_at)
+        return max(later - 1, 0)
 
     def interrupt(self) -> None:
         """Make `frames` end, without ever waiting. The source still has to be closed."""

@@ -62,8 +62,13 @@ class VideoFile(Source):
             upright_rgb = UprightRgb(stream)
             self._seek_before(container, stream, start)
             for position, picture in deinterlaced(self._numbered(_pictures(container, stream), start)):
-                time_s = self.times_s[min(position, len(self.times_s) - 1)]
-                yield Frame(position, time_s, upright_rgb(picture))
+                yield Frame(position, self.time_at(position), upright_rgb(picture))
+
+    def time_at(self, position: int) -> float:
+        if position < len(self.times_s):
+            return self.times_s[position]
+        last_s = self.times_s[-1] - self.times_s[-2] if len(self.times_s) > 1 else 1 / NOMINAL_FPS
+        return self.times_s[-1] + last_s * (position + 1 - len(self.times_s))
 
     def _numbered(
         self, pictures: Iterator[av.VideoFrame | None], start: int

@@ -58,7 +58,7 @@ def identify(
         open_recogniser(gallery, settings) as recogniser,
         closing(recogniser.identify_many(photos)) as outcomes,
     ):
-        _warn_if_nobody(recogniser)
+        warn_if_nobody(recogniser)
         for photo, outcome in zip(photos, outcomes, strict=True):
             if isinstance(outcome, HeadturnError):
                 failed = True
@@ -104,7 +104,7 @@ def replay(
         ending_on_signals(),
         Sinks([*files, JsonPrinter() if json else InViewPrinter()]) as sinks,
     ):
-        _warn_if_nobody(recogniser)
+        warn_if_nobody(recogniser)
         recogniser.warm_up()
         for text in (sequence for source in sources for sequence in expand_source(source)):
             summary = Summary(label_of(text))
@@ -166,6 +166,6 @@ def _in_words(face: FaceResult) -> str:
     return f"{who} ({similarity}yaw {face.pose.yaw:z.0f}, pitch {face.pose.pitch:z.0f})"
 
 
-def _warn_if_nobody(recogniser: Recogniser) -> None:
+def warn_if_nobody(recogniser: Recogniser) -> None:
     if not len(recogniser.refresh()):
         print_message("Nobody is enrolled, so every face is unknown; start with `headturn enrol NAME PHOTO`.")

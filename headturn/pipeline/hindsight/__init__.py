@@ -1,0 +1,1 @@
+"""Recordings read with hindsight: who is in them, and copies with faces hidden."""
