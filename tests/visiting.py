@@ -1,89 +1,93 @@
-"""Made-up results of recognition, for testing visits without a network."""
+"""A camera with a clock of its own, whose frames go through the real pipeline; and stored visits."""
 
 import time
+from contextlib import closing
+from dataclasses import replace
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
 
-from headturn import FaceResult, Frame, FrameResult
-from headturn.core.decision import Decision, Reason
-from headturn.core.dictionary import Candidate, Match
-from headturn.core.face import Face
-from headturn.core.pose import generic_face
-from headturn.core.rotation import Pose
+from headturn import Frame
 from headturn.gallery import NewPhoto
+from headturn.gallery.history import ledger
 from headturn.gallery.history.records import Visit
-from headturn.gallery.history.store import Saving
-from headturn.pipeline.visits.log import VisitLog
+from headturn.pipeline.visits import log
 from headturn.sources.source import Source
+from tests.recordings import scene
 
-FPS = 20
-_RGB = np.full((200, 320, 3), 90, np.uint8)
+PLACE_WH = 240, 240  # of each face in a frame
 
 
 def enrol(gallery, *names, at=None):
-    """at: when, as a Unix time; by default now."""
+    """People with no real photo. at: when, as a Unix time; by default now."""
     with patch("time.time", return_value=at or time.time()):
         return [gallery.add(name, [NewPhoto(f"a photo of {name}".encode())]) for name in names]
 
 
-def keep_visit(gallery, person, start, seconds=10.0, source="door"):
-    visit = Visit(source, True, start, start + seconds, person.id, person.name)
-    gallery.history.save([Saving(visit, gallery.identities().of(person))])
+def keep_visit(gallery, person, start, seconds=10.0, source="door", camera=None):
+    gallery.history.save([Visit(source, True, start, start + seconds, person.id, person.name, camera=camera)])
 
 
-def probe_of(look):
-    probe = np.random.default_rng(look).normal(size=128).astype(np.float32)
-    return probe / np.linalg.norm(probe)
+class Door(Source):
+    """Time passes for its log only as frames are shown. Tests end it with `departures` or `close`."""
 
-
-def seen(track, look=0, person=None, *, x=100.0, quality=1.0, depth=None, flat=None):
-    """look: a number that stands for whose face it is."""
-    named = person and Candidate(person.id, person.name, 1, 0.0, 0.9)
-    return FaceResult(
-        decision=Decision(Reason.CLEAR if named else Reason.NOT_ALIKE, named),
-        pose=Pose(0, 0, 0),
-        face=Face(generic_face() * 80 + (x, 100, 0), quality=quality),
-        match=Match([], 0.0, 0),
-        probe=probe_of(look),
-        track=track,
-        depth=depth,
-        moved_flat=flat,
-    )
-
-
-class Scripted(Source):
-    """A source whose results are dictated. If it is live, its first frame came `ago_s` seconds ago."""
-
-    def __init__(self, gallery, *, live=False, ago_s=3600.0, log=None, absence_s=None, ask_turn=False):
+    def __init__(self, recogniser, monkeypatch, *, live=True, fps=10, ask_turn=False, keep=True, **options):
         super().__init__("door")
-        self.live, self.events, self.number, self._ask_turn = live, [], 0, ask_turn
-        self.log = log or VisitLog(gallery, self.events.append)
-        self.zero = time.time() - ago_s
-        self._zero_s = time.perf_counter() - ago_s
-        self.log.begin(self, "learned", absence_s)
+        self.live, self.fps, self.events, self._ask_turn = live, fps, [], ask_turn
+        self.number, self.steady_s, self.zero = 0, 0.0, time.time()
+        clock = SimpleNamespace(
+            time=lambda: self.zero + self.steady_s, perf_counter=self._steady, monotonic=self._steady
+        )
+        for module in (log, ledger):
+            monkeypatch.setattr(module, "time", clock)
+        self.log = log.VisitLog(recogniser.gallery, keep=keep)
+        self.log.begin(self, recogniser.descriptor.name, announce=self.events.append, **options)
+        self._results = recogniser.watch(self.frames(), live=True)
 
     def frames(self, start=0):
-        yield from ()
+        while True:
+            yield self._frame
 
-    def results(self, seconds, *faces, still=False):
-        """faces: the arguments of `seen`, as dictionaries."""
-        for _ in range(round(seconds * FPS)):
-            time_s, sway = self.number / FPS, 0 if still else 2 * (self.number % 20)
-            frame = Frame(self.number, time_s, _RGB, arrived_s=self._zero_s + time_s)
-            found = [seen(x=60 + 90 * place + sway, **face) for place, face in enumerate(faces)]
-            self.number += 1
-            yield FrameResult(frame, found, 0.0, {}, frozenset(face.track for face in found))
-
-    def show(self, seconds, *faces, still=False):
-        for result in self.results(seconds, *faces, still=still):
-            self.log.add(result, self, ask_turn=self._ask_turn)
+    def show(self, seconds, *photos, **evidence):
+        """These photos sway side by side, in one of two places each. None leaves a place empty."""
+        for _ in range(round(seconds * self.fps)):
+            centre = PLACE_WH[0] / 2 + 8 * (2 - abs(self.number % 4 - 2)) - 8, PLACE_WH[1] / 2
+            wall = np.full((*PLACE_WH[::-1], 3), (70, 80, 90), np.uint8)
+            places = [
+                scene(each, PLACE_WH, centre, 1.5) if each else wall for each in (*photos, None, None)[:2]
+            ]
+            self.play([np.hstack(places)], **evidence)
         return self
+
+    def play(self, pictures, **evidence):
+        """evidence: fields for every face's result, such as what a depth camera would have added."""
+        for rgb in pictures:
+            self._frame = Frame(self.number, self.steady_s, rgb)
+            result = next(self._results)
+            faces = [replace(face, **evidence) for face in result.faces]
+            frame = replace(result.frame, arrived_s=self.steady_s)
+            self.log.add(replace(result, frame=frame, faces=faces), self, ask_turn=self._ask_turn)
+            self.number, self.steady_s = self.number + 1, self.steady_s + 1 / self.fps
+        return self
+
+    def wait(self, seconds):
+        """With nobody in view."""
+        self.show(1 / self.fps)
+        self.steady_s += seconds - 2 / self.fps
+        return self.show(1 / self.fps)
 
     def story(self):
         return [f"{event.visit.who} {event.kind}" for event in self.events]
 
     def departures(self):
         """Ends the run."""
-        self.log.close()
+        with closing(self):
+            self.log.close()
         return [event.visit for event in self.events if event.kind == "left" and not event.became]
+
+    def close(self):
+        self._results.close()
+
+    def _steady(self):
+        return self.steady_s

@@ -1,7 +1,7 @@
-"""Moving people between galleries. Only names and crops travel: the rest is computed again."""
+"""Moving people between galleries. Only names, ids and crops travel: the rest is computed again."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -10,6 +10,7 @@ from headturn.atomic import replacing
 from headturn.destinations import NeedsForce, check_destination, explaining_failure
 from headturn.errors import HeadturnError
 from headturn.gallery import archive_format
+from headturn.gallery.archive_format import Entry, Header
 from headturn.gallery.records import Counts, NewPhoto
 from headturn.gallery.store import Gallery
 
@@ -30,16 +31,20 @@ def export_gallery(
     listing = gallery.listing()
     if not listing and not force and file.is_file() and file.stat().st_size:
         raise NeedsForce(file, "is an earlier export, and this gallery is empty")
+    ids = {person_id: [person_id] for _, person_id, *_ in listing}
+    for former_id, person_id in sorted(gallery.roster().holders.items()):
+        if former_id != person_id and person_id in ids:
+            ids[person_id].append(former_id)
     with explaining_failure(file), replacing(file, permissions=0o600) as output:
         output.write(archive_format.header_line(len(listing)))
-        for done, (photo_id, _, name, _) in enumerate(listing, 1):
+        for done, (photo_id, person_id, name, _) in enumerate(listing, 1):
             photo = gallery.photo(photo_id)
             if photo is None:
                 raise HeadturnError(f"{name} was removed during the export; export again.")
-            output.write(archive_format.photo_line(name, photo.crop))
+            output.write(archive_format.photo_line(name, ids[person_id], photo.crop))
             if progress:
                 progress(done, len(listing))
-    return Counts(people=len({person_id for _, person_id, *_ in listing}), photos=len(listing))
+    return Counts(people=len(ids), photos=len(listing))
 
 
 def import_gallery(gallery: Gallery, file: Path, progress: Progress | None = None) -> Counts:
@@ -49,17 +54,17 @@ def import_gallery(gallery: Gallery, file: Path, progress: Progress | None = Non
     with source:
         # The file is read twice, so that the slow checks neither lock the gallery nor fill the memory.
         with _explaining_refusal(file):
-            count = archive_format.read_header(source)
+            header = archive_format.read_header(source)
         start = source.tell()
         approved = set()
-        for done, (name, crop) in enumerate(_photos(file, source, count), 1):
+        for done, (name, _, crop) in enumerate(_photos(file, source, header), 1):
             with _explaining_refusal(file):
                 archive_format.check_jpeg(name, crop)
             approved.add(hashlib.sha256(crop).digest())
             if progress:
-                progress(done, count)
+                progress(done, header.photos)
         source.seek(start)
-        return gallery.add_all(_approved_photos(file, _photos(file, source, count), approved))
+        return gallery.import_all(_approved_photos(file, _photos(file, source, header), approved))
 
 
 def _open_export(file: Path) -> BinaryIO:
@@ -71,18 +76,18 @@ def _open_export(file: Path) -> BinaryIO:
     return file.open("rb")
 
 
-def _photos(file: Path, source: BinaryIO, count: int) -> Iterator[tuple[str, bytes]]:
+def _photos(file: Path, source: BinaryIO, header: Header) -> Iterator[Entry]:
     with _explaining_refusal(file):
-        yield from archive_format.read_photos(source, count)
+        yield from archive_format.read_photos(source, header)
 
 
 def _approved_photos(
-    file: Path, photos: Iterator[tuple[str, bytes]], approved: set[bytes]
-) -> Iterator[tuple[str, NewPhoto]]:
-    for name, crop in photos:
+    file: Path, photos: Iterator[Entry], approved: set[bytes]
+) -> Iterator[tuple[str, Sequence[int], NewPhoto]]:
+    for name, ids, crop in photos:
         if hashlib.sha256(crop).digest() not in approved:
             raise HeadturnError(f"{file} changed during the import; import it again.")
-        yield name, NewPhoto(crop)
+        yield name, ids, NewPhoto(crop)
 
 
 @contextmanager

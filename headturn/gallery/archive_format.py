@@ -7,18 +7,20 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO, NamedTuple
 
 from PIL.Image import DecompressionBombError
 from PIL.JpegImagePlugin import JpegImageFile
 
 from headturn.destinations import Kind
 from headturn.errors import HeadturnError
-from headturn.gallery.names import clean_name
+from headturn.gallery import format_1
+from headturn.gallery.names import clean_name, name_key
+from headturn.gallery.schema import ID_LIMIT
 
 FORMAT = "headturn-gallery"
-VERSION = 1
+VERSION = 2
 EXPORT = Kind("a Headturn export", re.compile(rb'(\xef\xbb\xbf)?\s*\{"format": "%b"' % FORMAT.encode()))
 
 MAX_FILE_BYTES = 4 * 2**30
@@ -30,16 +32,28 @@ _NOT_AN_EXPORT = "it is not a Headturn export; choose a file written by `headtur
 _DAMAGED = "it is damaged or incomplete; export the gallery again."
 
 
+class Header(NamedTuple):
+    version: int
+    photos: int
+
+
+class Entry(NamedTuple):
+    name: str
+    ids: Sequence[int]  # the person's own, and then those that were merged into it
+    crop: bytes
+
+
 def header_line(photos: int) -> bytes:
     return _line({"format": FORMAT, "version": VERSION, "photos": photos})
 
 
-def photo_line(name: str, crop: bytes) -> bytes:
-    return _line({"name": name, "sha256": _checksum(name, crop), "crop": base64.b64encode(crop).decode()})
+def photo_line(name: str, ids: Sequence[int], crop: bytes) -> bytes:
+    checksum, encoded = _checksum(name, ids, crop), base64.b64encode(crop).decode()
+    return _line({"name": name, "ids": ids, "sha256": checksum, "crop": encoded})
 
 
-def read_header(file: BinaryIO) -> int:
-    """The number of photos that follow. Errors here and below complete "cannot be imported: ..."."""
+def read_header(file: BinaryIO) -> Header:
+    """Errors here and below complete "cannot be imported: ..."."""
     if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise HeadturnError("it was saved as UTF-16; save it as UTF-8, or export the gallery again.")
     file.seek(0)
@@ -49,22 +63,25 @@ def read_header(file: BinaryIO) -> int:
         raise HeadturnError(_NOT_AN_EXPORT)
     if version > VERSION:
         raise HeadturnError("it was written by a newer Headturn; upgrade Headturn to read it.")
-    if version != VERSION or type(photos) is not int or photos < 0:
+    if version < 1 or type(photos) is not int or photos < 0:
         raise HeadturnError(_DAMAGED)
     if photos > MAX_PHOTOS:
         raise HeadturnError(f"it holds more than {MAX_PHOTOS:,} photos; export a smaller gallery.")
-    return photos
+    return Header(version, photos)
 
 
-def read_photos(file: BinaryIO, count: int) -> Iterator[tuple[str, bytes]]:
-    """(name, crop) for each line after the header, one in memory at a time."""
-    for _ in range(count):
-        match _read_object(file):
-            case {"name": str(name), "sha256": str(checksum), "crop": str(encoded)}:
+def read_photos(file: BinaryIO, header: Header) -> Iterator[Entry]:
+    """The lines after the header, one in memory at a time."""
+    derived: dict[str, list[int]] = {}  # version 1 has no ids, and gives a person's oldest photo first
+    for _ in range(header.photos):
+        match _read_object(file) | ({"ids": []} if header.version == 1 else {}):
+            case {"name": str(name), "ids": list(ids), "sha256": str(checksum), "crop": str(encoded)} if (
+                header.version == 1 or _are_ids(ids)
+            ):
                 try:
                     crop = base64.b64decode(encoded, validate=True)
                     spellings = name, unicodedata.normalize("NFC", name)  # some editors split accents off
-                    is_changed = all(_checksum(spelling, crop) != checksum for spelling in spellings)
+                    is_changed = all(_checksum(spelling, ids, crop) != checksum for spelling in spellings)
                 except ValueError:
                     raise HeadturnError(_DAMAGED) from None
             case _:
@@ -74,7 +91,9 @@ def read_photos(file: BinaryIO, count: int) -> Iterator[tuple[str, bytes]]:
                 f"the name or the photo of {clean_name(name)} was edited or damaged after the export; "
                 "import the file as it was written, and change names with `headturn rename`."
             )
-        yield clean_name(name), crop
+        name = clean_name(name)
+        ids = ids or derived.setdefault(name_key(name), [format_1.id_of(name, hashlib.sha256(crop).digest())])
+        yield Entry(name, ids, crop)
     if _read_line(file):
         raise HeadturnError(_DAMAGED)
 
@@ -94,8 +113,12 @@ def check_jpeg(name: str, crop: bytes) -> None:
         raise problem from error
 
 
-def _checksum(name: str, crop: bytes) -> str:
-    return hashlib.sha256(name.encode() + b"\n" + crop).hexdigest()
+def _are_ids(ids: list[object]) -> bool:
+    return bool(ids) and all(type(each) is int and 0 < each < ID_LIMIT for each in ids)
+
+
+def _checksum(name: str, ids: Sequence[int], crop: bytes) -> str:
+    return hashlib.sha256("".join(f"{line}\n" for line in (name, *ids)).encode() + crop).hexdigest()
 
 
 def _line(fields: dict[str, object]) -> bytes:

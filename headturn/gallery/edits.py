@@ -84,6 +84,7 @@ def _hand_over(db: sqlite3.Connection, source: Person, photo_ids: Sequence[int],
     before, crops = rows_of(db, source.name, to), _crops(db, photo_ids)
     changes.move_photos(db, photo_ids, to)
     if len(photo_ids) == source.photos:
+        changes.point(db, source.id, require_person(db, to).id)
         changes.erase_people(db, [source.id])
     target = require_person(db, to)
     doubles = {photo_id: crops[photo_id] for photo_id in crops.keys() - photo_ids_of(db, target.id)}

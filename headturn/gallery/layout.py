@@ -1,7 +1,9 @@
 """What a gallery's file and its history's have in common: their marks, and pages that can be wiped."""
 
 import sqlite3
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 # SQLite wipes the overflow pages of a deleted row, but can leave stale copies of the start of a row
 # when it rebalances a table. A page of zeros in front pushes all that is private into overflow pages.
@@ -36,3 +38,10 @@ class Layout:
         found = db.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL")
         ours = (*self.statements, "CREATE TABLE sqlite_sequence(name,seq)")
         return sorted(str(sql).split() for (sql,) in found) == sorted(sql.split() for sql in ours)
+
+
+class Upgrade(NamedTuple):
+    """How a file of an earlier version gets today's tables, inside one transaction."""
+
+    earlier: Layout
+    apply: Callable[[sqlite3.Connection], None]

@@ -15,6 +15,15 @@ def everyone(db: sqlite3.Connection) -> list[Person]:
     return [_as_person(*row) for row in db.execute(f"{_PEOPLE} ORDER BY key")]
 
 
+def holders(db: sqlite3.Connection) -> dict[int, int]:
+    """For each id that stands for someone, through any number of merges, that person's own id."""
+    rows = db.execute(
+        "WITH RECURSIVE known (id, holder) AS (SELECT id, id FROM people "
+        "UNION SELECT merged.id, holder FROM merged JOIN known ON into_id = known.id) SELECT * FROM known"
+    )
+    return dict(rows)
+
+
 def find_person(db: sqlite3.Connection, name: str) -> Person | None:
     try:
         key = name_key(clean_name(name))

@@ -8,10 +8,23 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class Person:
-    id: int
+    id: int  # theirs for life, in every gallery that they are exported to
     name: str
     photos: int
     added: datetime  # in UTC
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Everyone in a gallery at one moment. Records hold only ids, and look the names up here."""
+
+    people: Mapping[int, Person] = field(default_factory=dict)  # in order of name
+    holders: Mapping[int, int] = field(default_factory=dict)  # whose each id is: its own, unless it is merged
+
+    def find(self, person_id: int, *others: int) -> Person | None:
+        """The one person whom all these ids stand for now, if there is one."""
+        holder, *rest = {self.holders.get(each, 0) for each in (person_id, *others)}
+        return None if rest else self.people.get(holder)
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,25 @@
 
 from headturn.gallery.layout import Layout
 
+# People's ids are drawn at random below this, so no two galleries give one id to different people.
+# It is the largest range that every reader of JSON holds exactly.
+ID_LIMIT = 2**53
+
+PEOPLE = (
+    """CREATE TABLE people (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        key TEXT NOT NULL UNIQUE,
+        added INTEGER NOT NULL
+    )""",
+    "CREATE TABLE merged (id INTEGER PRIMARY KEY, into_id INTEGER NOT NULL)",
+)
 LAYOUT = Layout(
     noun="gallery",
     application_id=int.from_bytes(b"HdTn"),
-    version=1,
+    version=2,
     statements=(
-        """CREATE TABLE people (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            name TEXT NOT NULL,
-            key TEXT NOT NULL UNIQUE,
-            added INTEGER NOT NULL
-        )""",
+        *PEOPLE,
         """CREATE TABLE photos (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             person_id INTEGER NOT NULL,

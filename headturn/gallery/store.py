@@ -1,22 +1,24 @@
 """The gallery: people, their face crops, and a cache of what is computed from the crops."""
 
+import logging
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import batched
 from pathlib import Path
 from typing import Self
 
 from headturn.errors import HeadturnError
 from headturn.folders import gallery_folder
-from headturn.gallery import changes, edits
+from headturn.gallery import changes, edits, format_1
 from headturn.gallery.database import Database
 from headturn.gallery.history.store import History
-from headturn.gallery.identities import Identities
 from headturn.gallery.names import clean_name, new_name
-from headturn.gallery.queries import everyone, find_person, find_photo, photo_ids_of, require_person
-from headturn.gallery.records import Change, Counts, NewPhoto, Person, StoredPhoto
+from headturn.gallery.queries import everyone, find_person, find_photo, holders, photo_ids_of, require_person
+from headturn.gallery.records import Change, Counts, NewPhoto, Person, Roster, StoredPhoto
 from headturn.gallery.schema import LAYOUT
+
+logger = logging.getLogger(__name__)
 
 FILE_NAME = "gallery.sqlite"
 _BATCH = 200  # cache entries in one transaction: a few megabytes, and a lock that is soon released
@@ -28,9 +30,9 @@ class Gallery:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = Path(folder or gallery_folder()).absolute()
         self.path = self.folder / FILE_NAME
-        self.history = History(self.folder, self.identities)
-        self._database = Database(self.path, LAYOUT)
-        self._identities: tuple[object, Identities] = None, Identities([], [])
+        self.history = History(self.folder, self)
+        self._database = Database(self.path, LAYOUT, format_1.GALLERY_UPGRADE)
+        self._roster: tuple[object, Roster] = None, Roster()
 
     def __enter__(self) -> Self:
         return self
@@ -40,6 +42,7 @@ class Gallery:
 
     def close(self) -> None:
         self._database.close()
+        self.history.close()
 
     def people(self) -> list[Person]:
         """Everyone, in order of name."""
@@ -49,6 +52,11 @@ class Gallery:
     def person(self, name: str) -> Person | None:
         with self._database.reading() as db:
             return find_person(db, name)
+
+    def enrolled(self, name: str) -> Person:
+        """Like `person`, but a name that nobody has is an error."""
+        with self._database.reading() as db:
+            return require_person(db, name)
 
     def photos(self, name: str) -> list[StoredPhoto]:
         """A person's photos, oldest first; none if nobody has that name."""
@@ -80,23 +88,19 @@ class Gallery:
 
     def stamp(self) -> tuple[int, ...]:
         """Changes with `revision`, and also when another file takes the gallery's place."""
-        revision = self.revision()
-        try:
-            file = self.path.stat()
-        except OSError:
-            return (revision,)
-        return revision, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
+        return self.revision(), *self._database.stamp()
 
-    def identities(self) -> Identities:
-        """Everyone, with the means to know them again. It is the same object until `stamp` changes."""
+    def roster(self) -> Roster:
+        """Everyone, by id. It is the same object until `stamp` changes."""
         stamp = self.stamp()
-        known_stamp, identities = self._identities  # read once: a slower thread may put older ones there
+        known_stamp, roster = self._roster  # read once: a slower thread may put an older one there
         if stamp != known_stamp:
             with self._database.reading() as db:
-                photos = db.execute("SELECT person_id, CAST(sha256 AS BLOB) FROM photos ORDER BY id")
-                identities = Identities(everyone(db), photos)
-            self._identities = stamp, identities
-        return identities
+                roster = Roster({person.id: person for person in everyone(db)}, holders(db))
+            self._roster = stamp, roster
+        return roster
+
+    identities = roster
 
     def add(self, name: str, photos: Sequence[NewPhoto]) -> Person:
         """Enrol a person, or give more photos to one who is enrolled already."""
@@ -111,6 +115,11 @@ class Gallery:
         """Add all the (name, photo) pairs or none, and count what was new. Other writers wait meanwhile."""
         with self._database.writing() as db:
             return changes.add_photos(db, photos)
+
+    def import_all(self, photos: Iterable[tuple[str, Sequence[int], NewPhoto]]) -> Counts:
+        """`add_all`, with each person's ids in the gallery that they come from: their own first."""
+        with self._database.writing() as db:
+            return changes.import_photos(db, photos)
 
     def add_photo(self, name: str, photo: NewPhoto) -> Change:
         """`add` for one photo, in a way that can be undone."""
@@ -134,22 +143,22 @@ class Gallery:
 
     def move_photo(self, name: str, photo_id: int, to: str) -> Change:
         """Give one of a person's photos to someone else, who may be new."""
-        with self._editing(name, heir=to) as db:
+        with self._editing(name) as db:
             return edits.move_photo(db, name, int(photo_id), new_name(to))
 
     def merge(self, name: str, into: str) -> Change:
         """Give all that someone has to another person, and erase the first name."""
-        with self._editing(name, heir=into) as db:
+        with self._editing(name) as db:
             return edits.merge(db, name, into)
 
     def undo(self, *made: Change) -> None:
         """Take back changes, given in the order in which they were made: all of them or none."""
-        with self.history.following(), self._database.writing() as db:
+        with self._editing() as db:
             edits.undo(db, made)
 
     def remove(self, name: str) -> Person:
         """Erase a person's name, photos, cache entries and visits for good, and say who that was."""
-        with self._editing(name, removing=True) as db:
+        with self._editing(name) as db:
             person = require_person(db, name)
             changes.erase_people(db, [person.id])
             return person
@@ -181,11 +190,17 @@ class Gallery:
                     changes.put_cached(db, recipe, int(photo_id), content)
 
     @contextmanager
-    def _editing(self, name: str, *, removing: bool = False, heir: str = "") -> Iterator[sqlite3.Connection]:
-        """A transaction on someone who is enrolled. A mistyped name or folder creates no gallery."""
-        with self._database.reading() as db:
-            person, successor = require_person(db, name), find_person(db, heir)
-        removed_id = person.id if removing else None
-        heir_id = successor.id if successor else None
-        with self.history.following(removed_id, heir_id), self._database.writing() as db:
+    def _editing(self, name: str | None = None) -> Iterator[sqlite3.Connection]:
+        """A transaction that erases the visits of whoever it removes."""
+        if name is not None:
+            self.enrolled(name)  # a mistyped name or folder creates no gallery
+        with suppress(HeadturnError):
+            self.history.retention()  # upgrades a history of format 1, while its people are as it knew them
+        with self._database.writing() as db:
+            before = holders(db)
             yield db
+            removed = before.keys() - holders(db).keys()
+        try:
+            self.history.erase_people(removed)
+        except HeadturnError as error:  # the edit stands, and visits without a person are never shown
+            logger.warning("Their visits could not be erased. %s", error)

@@ -106,7 +106,8 @@ def test_visits_are_listed_summarised_and_exported(headturn, yesterday, tmp_path
     assert names("--since", yesterday, "--until", yesterday) == ["=Ada", "=Ada"]
     assert names("--until", f"{yesterday}T12:00") == ["=Ada"]
     assert names("--summary") == ["Ben", "=Ada", "Cy"]
-    came, *absent = headturn("visits", "--summary", "--until", "yesterday")[1]
+    headline, came, *absent = headturn("visits", "--summary", "--until", "yesterday")[1]
+    assert headline.startswith("1 of 3 came")
     assert came.endswith("2 min 00 s  =Ada  (2 visits)")
     assert [line.split()[1:] for line in absent] == [["did", "not", "come", name] for name in ("Ben", "Cy")]
     assert headturn("visits", "--csv", tmp_path / "a.csv")[0] == 0

@@ -24,7 +24,7 @@ def picture(grey=0, size=(16, 16), kind="JPEG", mode="RGB"):
 
 
 def export_of(*photos):
-    return header_line(len(photos)) + b"".join(photo_line(*photo) for photo in photos)
+    return header_line(len(photos)) + b"".join(photo_line(name, [len(name)], crop) for name, crop in photos)
 
 
 def contents(gallery):
@@ -59,6 +59,21 @@ def test_import_merges_and_a_second_one_changes_nothing(gallery, file):
     revision = gallery.revision()
     assert import_gallery(gallery, file) == Counts(0, 0)
     assert (gallery.revision(), gallery.person("zoë").photos) == (revision, 3)
+
+
+def test_people_keep_their_ids_through_renames_merges_and_exports(gallery, tmp_path):
+    ada, twin = (gallery.add(name, [NewPhoto(picture(len(name)))]) for name in ("Ada", "Ada L"))
+    gallery.merge("Ada L", "Ada")
+    export_gallery(gallery, file := tmp_path / "out")
+    import_gallery(copy := Gallery(tmp_path / "copy"), file)
+    assert copy.roster().find(ada.id, twin.id).id == ada.id
+    copy.rename("Ada", "Adah")
+    namesake = copy.add("Ada", [NewPhoto(picture(99))])
+    assert import_gallery(copy, file) == Counts(0, 0)
+    assert copy.person("Ada") == namesake
+    here = Gallery().add("ADA", [NewPhoto(picture(99))])
+    import_gallery(Gallery(), file)
+    assert Gallery().roster().find(ada.id, twin.id, here.id).id == here.id
 
 
 def test_cancelling_leaves_the_gallery_and_an_older_export_alone(gallery, file):
@@ -102,11 +117,13 @@ def test_a_file_rewritten_after_its_check_is_refused(gallery, file):
         (b"", "not a Headturn export"),
         (picture(), "not a Headturn export"),
         (b"[" * 100_000, "not a Headturn export"),
-        (GOOD.replace(b'"version": 1', b'"version": 2'), "newer Headturn"),
+        (GOOD.replace(b'"version": 2', b'"version": 3'), "newer Headturn"),
         (header_line(100_001), "more than 100,000"),
         (header_line(-1), "damaged"),
         (GOOD[:-50], "incomplete"),
         (GOOD + GOOD, "damaged"),
+        (GOOD.replace(b"[4]", b"[3]"), "edited"),
+        (header_line(1) + photo_line("Ada", [2**63], picture()), "damaged"),
         (GOOD.replace(b"Zo", b"Jo"), "of Joë was edited.*headturn rename"),
         (GOOD.decode().encode("utf-16"), "UTF-16"),
         (GOOD.replace(b"Zo", rb"\ud800"), "damaged"),
@@ -200,7 +217,9 @@ def test_a_changed_jpeg_is_imported_only_if_it_decodes(crop):
 
 @seeded
 @given(
-    st.sampled_from([(0, "format"), (0, "version"), (0, "photos"), (1, "name"), (2, "crop"), (3, "sha256")]),
+    st.sampled_from(
+        [(0, "format"), (0, "version"), (0, "photos"), (1, "name"), (1, "ids"), (2, "crop"), (3, "sha256")]
+    ),
     st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | st.text(), st.lists, max_leaves=3),
 )
 def test_a_field_of_any_other_type_or_value_is_refused(place, value):

@@ -147,7 +147,7 @@ def rewrite(change):
         (lambda gallery: sql(gallery, "PRAGMA application_id = 0; PRAGMA user_version = 0"), "not a gallery"),
         (lambda gallery: sql(gallery, "DROP TABLE cache"), "damaged"),
         (lambda gallery: sql(gallery, "CREATE TRIGGER t INSERT ON people BEGIN SELECT 1; END"), "damaged"),
-        (lambda gallery: sql(gallery, "PRAGMA user_version = 2"), "newer Headturn"),
+        (lambda gallery: sql(gallery, "PRAGMA user_version = 3"), "newer Headturn"),
     ],
 )
 def test_a_damaged_or_newer_gallery_is_reported_and_never_overwritten(gallery, harm, message):

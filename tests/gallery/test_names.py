@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from headturn.errors import HeadturnError
 from headturn.gallery import clean_name, name_key
+from headturn.gallery.names import new_name
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
@@ -34,6 +35,28 @@ def test_names_in_any_script_are_kept_as_typed(name):
 def test_unusable_names_are_refused(name):
     with pytest.raises(HeadturnError, match="That name"):
         clean_name(name)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "\u3164",
+        "\uffa0 \u115f",
+        "\u2800",
+        "Stranger 1",
+        "stranger  \uff12",
+        "Stranger\u200b 3",
+        "Un\u200dknown",
+    ],
+)
+def test_a_name_that_reads_as_nobody_cannot_be_given(name):
+    with pytest.raises(HeadturnError, match=r"blank|stranger"):
+        new_name(name)
+
+
+@pytest.mark.parametrize("name", ["Ann Stranger", "Stranger", "7", "한글"])
+def test_names_that_only_resemble_those_can(name):
+    assert new_name(name) == name
 
 
 @pytest.mark.parametrize(

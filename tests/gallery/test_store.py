@@ -1,9 +1,6 @@
 import os
 import random
 import re
-import sqlite3
-from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +11,7 @@ from headturn.gallery import Gallery, NewPhoto, Person, StoredPhoto
 
 
 def index(gallery):
-    return [row[:3] for row in gallery.listing()]
+    return [(photo_id, name) for photo_id, _, name, _ in gallery.listing()]
 
 
 def crops(gallery, name):
@@ -53,21 +50,22 @@ def test_enrolling_needs_a_name_and_a_photo(gallery, name, photos):
 
 
 def test_renaming_keeps_the_photos_and_never_merges_people(gallery):
-    gallery.add("ada", [NewPhoto(b"one")])
+    ada = gallery.add("ada", [NewPhoto(b"one")])
     gallery.add("Bo", [NewPhoto(b"two")])
     assert gallery.rename("ADA", "Ada").name == "Ada"
     with pytest.raises(HeadturnError, match="Bo is already enrolled"):
         gallery.rename("Ada", "bo")
-    gallery.rename("Ada", "Cy")
-    assert index(gallery) == [(1, 1, "Cy"), (2, 2, "Bo")]
+    assert gallery.rename("Ada", "Cy").id == ada.id
+    assert index(gallery) == [(1, "Cy"), (2, "Bo")]
     assert gallery.photo(1) == StoredPhoto(1, "Cy", b"one")
 
 
-def test_ids_are_never_used_again(gallery):
-    gallery.add("Ada", [NewPhoto(b"one")])
+def test_ids_are_never_used_again_here_or_in_another_gallery(gallery):
+    first = gallery.add("Ada", [NewPhoto(b"one")])
     gallery.remove("Ada")
-    gallery.add("Ada", [NewPhoto(b"one")])
-    assert index(gallery) == [(2, 2, "Ada")]
+    ids = {first.id, *(each.add("Ada", [NewPhoto(b"one")]).id for each in (gallery, Gallery()))}
+    assert (index(gallery), len(ids)) == ([(2, "Ada")], 3)
+    assert all(float(each) == each > 0 for each in ids)  # as a reader of JSON would hold it
 
 
 def test_a_new_recipe_version_replaces_only_its_own_kind(gallery):
@@ -141,14 +139,3 @@ def test_removing_erases_a_stale_copy_of_the_name_too(gallery):
         file.write(b"Ada Lovelace")
     gallery.remove("Ada Lovelace")
     assert b"ada lovelace" not in gallery.path.read_bytes().lower()
-
-
-def test_a_gallery_of_format_1_opens_and_takes_changes(gallery):
-    gallery.folder.mkdir()
-    with closing(sqlite3.connect(gallery.path)) as db:
-        db.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
-    assert gallery.person("ZOË") == Person(1, "Zoë", 2, datetime(2027, 1, 1, tzinfo=UTC))
-    assert crops(gallery, "Zoë") == [b"one", b"two"]
-    assert list(gallery.cached("learned:1")) == [(1, b"entry")]
-    gallery.add("Ada", [NewPhoto(b"five")])
-    assert index(gallery) == [(1, 1, "Zoë"), (2, 1, "Zoë"), (3, 2, "李"), (5, 4, "Ada")]

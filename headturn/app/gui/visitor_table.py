@@ -1,40 +1,54 @@
 """A table of people with their faces, in which a stranger can be named."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
-from PyQt6.QtGui import QColor, QPixmap
+from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QFont, QIcon, QPixmap
 from PyQt6.QtWidgets import QTreeView
 
-from headturn.app.gui.dialogs import Question
 from headturn.app.gui.icons import icon_pixmap
 from headturn.app.gui.images import face_pixmap
-from headturn.app.gui.name_field import suggest_names
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.thumbnails import thumbnail_in
 from headturn.app.gui.theme import NEUTRAL, colours
+from headturn.app.gui.visit_questions import ask_for_name
 from headturn.app.gui.widgets import button, redraw
-from headturn.gallery.history.records import Stranger
+from headturn.gallery.history.records import Stranger, Visit
+from headturn.pipeline.enrolment.outcomes import Enrolled
+from headturn.pipeline.recogniser import Recogniser
+from headturn.pipeline.visits.naming import name_stranger
 
-FACE_PX = 40
+FACE_PX, ROW_PX = 40, 55
 MOST_FACES_KEPT = 64  # a screenful
+HEADING = 0  # nobody's id: such a line has one cell, which spans the table
 _ROOT = QModelIndex()
 
 
-class Line(NamedTuple):
-    visitor: int | Stranger
+@dataclass(frozen=True)
+class Line:
+    visitor: int | Stranger  # or HEADING
     cells: Sequence[str]
     crop: bytes | None = None  # a stranger's; the enrolled are shown by their photo
     is_faint: bool = False
     start: float | None = None  # tells one visitor's lines apart
+    visit: Visit | None = field(default=None, compare=False)  # whose face a stranger is enrolled from
 
 
 class VisitorTable(QTreeView):
-    def __init__(self, session: Session, name: str) -> None:
+    """enrol: names the stranger of a line that has no visit, given the name and whether to force it."""
+
+    chosen_changed = pyqtSignal()
+
+    def __init__(
+        self,
+        session: Session,
+        name: str,
+        enrol: Callable[[Line, Recogniser, str, bool], Enrolled] | None = None,
+    ) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._enrol = session, enrol
         self._model = _Model(session, self)
         self.name_button = button("Name this stranger", self._ask_for_name, "enrol")
         self.name_button.setEnabled(False)
@@ -44,7 +58,7 @@ class VisitorTable(QTreeView):
         self.setUniformRowHeights(True)
         self.setIconSize(QSize(FACE_PX, FACE_PX))
         if selection := self.selectionModel():
-            selection.selectionChanged.connect(self._enable_naming)
+            selection.selectionChanged.connect(self._note_chosen)
         session.thumbnails.changed.connect(lambda: redraw(self))
 
     @property
@@ -65,28 +79,33 @@ class VisitorTable(QTreeView):
     def show_lines(self, lines: Sequence[Line]) -> None:
         """The scrolling is left alone, and the selection stays with its line."""
         if lines == self.lines:
+            self._model.lines = lines
             return
         chosen = self.chosen
         self.clearSelection()
         self._model.replace(lines)
         for row, line in enumerate(lines):
+            self.setFirstColumnSpanned(row, _ROOT, line.visitor == HEADING)
             if chosen and (line.visitor, line.start) == (chosen.visitor, chosen.start):
                 self.setAutoScroll(False)
                 self.setCurrentIndex(self._model.index(row, 0))
                 self.setAutoScroll(True)
-        self._enable_naming()
+        self._note_chosen()
 
-    def _enable_naming(self) -> None:
+    def _note_chosen(self) -> None:
         self.name_button.setEnabled(self.chosen is not None and isinstance(self.chosen.visitor, Stranger))
+        self.chosen_changed.emit()
 
     def _ask_for_name(self) -> None:
-        if self.chosen and isinstance(stranger := self.chosen.visitor, Stranger):
-            text = (
-                "With their consent: they are enrolled from their best view, and their visits take the name."
-            )
-            name = partial(self._session.visits.name, stranger)
-            question = Question(self, f"Name Stranger {stranger.number}", text, "Enrol", name, entry="")
-            suggest_names(question.entry, self._session.directory)
+        if (line := self.chosen) and isinstance(stranger := line.visitor, Stranger):
+            log = self._session.visits.log
+
+            def enrol(recogniser: Recogniser, name: str, force: bool) -> Enrolled:
+                if self._enrol and not line.visit:
+                    return self._enrol(line, recogniser, name, force)
+                return name_stranger(recogniser, log, line.visit or stranger, name, force=force)
+
+            ask_for_name(self, self._session, str(stranger), line.crop, enrol)
 
 
 class _Model(QAbstractTableModel):
@@ -127,14 +146,26 @@ class _Model(QAbstractTableModel):
         is_descending = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         return f"{self.headings[section]} {'↓' if is_descending else '↑'}"  # the style sheet hides Qt's own
 
+    def flags(self, index: QModelIndex) -> Qt.ItemFlag:
+        is_heading = index.isValid() and self.lines[index.row()].visitor == HEADING
+        return Qt.ItemFlag.ItemIsEnabled if is_heading else super().flags(index)
+
     def data(self, index: QModelIndex, role: int = 0) -> object:
         line = self.lines[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
-            return line.cells[index.column()]
+            return line.cells[index.column()] if index.column() < len(line.cells) else ""
+        if role == Qt.ItemDataRole.FontRole and line.visitor == HEADING:
+            font = QFont()
+            font.setBold(True)
+            return font
+        if role == Qt.ItemDataRole.SizeHintRole and line.visitor == HEADING:
+            return QSize(0, ROW_PX)  # the first line's height is every line's
         if role == Qt.ItemDataRole.ForegroundRole and line.is_faint:
             return QColor(colours().muted)
-        if role == Qt.ItemDataRole.DecorationRole and index.column() == 0:
-            return self._face(line)
+        if role == Qt.ItemDataRole.DecorationRole and index.column() == 0 and line.visitor != HEADING:
+            icon = QIcon(face := self._face(line))
+            icon.addPixmap(face, QIcon.Mode.Selected)  # or else Qt tints it
+            return icon
         return None
 
     def _face(self, line: Line) -> QPixmap:

@@ -1,15 +1,17 @@
 """Days by the local clock, and who came on each."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import Any, Literal
 
-from headturn.gallery.history.records import AboutSomeone, Query, Stranger, Visit, iso_time, local_time
+from headturn.gallery.history.records import AboutSomeone, Query, Span, Stranger, Visit, iso_time, local_time
 from headturn.gallery.records import Person
 
 ONE_DAY = timedelta(days=1)
+
+type Gap = Literal["not watched", "not kept whole"]
 
 
 @dataclass
@@ -23,12 +25,30 @@ class Attendance(AboutSomeone):
     last: float | None = None
     seconds: float = 0.0  # time at two cameras at once counts once
     visits: int = 0
+    by_hand: bool = False  # any of the visits
+    first_visit: Visit | None = None
 
     def as_json(self) -> dict[str, Any]:
         """What `headturn visits --summary --json` prints."""
         first, last = (None if at is None else iso_time(at) for at in (self.first, self.last))
         who = {"day": self.day.isoformat(), "name": self.name, "stranger": self.stranger}
-        return who | {"first": first, "last": last, "seconds": round(self.seconds, 1), "visits": self.visits}
+        times = {"first": first, "last": last, "seconds": round(self.seconds, 1)}
+        return who | times | {"visits": self.visits, "present": bool(self.visits), "by_hand": self.by_hand}
+
+
+@dataclass(frozen=True)
+class DaySummary:
+    """Iterating gives the enrolled people who came, those who did not, and then the strangers."""
+
+    day: date
+    came: list[Attendance]
+    absent: list[Attendance]  # nobody, if there is a gap
+    strangers: list[Attendance]
+    watched: list[Span]  # when any camera ran, in order
+    gap: Gap | None  # why having no visit is no sign of absence
+
+    def __iter__(self) -> Iterator[Attendance]:
+        return iter(self.came + self.absent + self.strangers)
 
 
 def start_of(day: date) -> float:
@@ -59,18 +79,31 @@ def within(day: date, query: Query) -> Query:
     return replace(query, since=max(query.since, whole.since), until=min(query.until, whole.until))
 
 
-def summarise(day: date, query: Query, visits: Iterable[Visit], people: Iterable[Person]) -> list[Attendance]:
-    """Those who came, in order, and then the `people` who did not. Visits are cut to the query's span."""
+def summarise(
+    day: date,
+    query: Query,
+    visits: Iterable[Visit],
+    people: Iterable[Person],
+    watched: list[Span],
+    gap: Gap | None,
+) -> DaySummary:
+    """Visits are cut to the query's span. Those who came are in order of arrival."""
     found: dict[int | Stranger, Attendance] = {}
     for visit in sorted(visits, key=lambda visit: visit.start):
         start, end = max(visit.start, query.since), min(visit.end, query.until)
         if visit.visitor not in found:
-            found[visit.visitor] = Attendance(day, visit.visitor, visit.name, start, start)
+            found[visit.visitor] = Attendance(day, visit.visitor, visit.name, start, start, first_visit=visit)
         attendance = found[visit.visitor]
         counted_until = attendance.last or start
         attendance.seconds += max(end - max(start, counted_until), 0)
         attendance.last = max(counted_until, end)
         attendance.visits += 1
-    expected = (person for person in people if day_of(person.added.timestamp()) <= day)
-    absent = (person for person in expected if person.id not in found and query.wants(person.id, person.name))
-    return [*found.values(), *(Attendance(day, person.id, person.name) for person in absent)]
+        attendance.by_hand |= visit.by_hand
+    expected = () if gap else (person for person in people if day_of(person.added.timestamp()) <= day)
+    absent = [
+        Attendance(day, person.id, person.name)
+        for person in expected
+        if person.id not in found and query.wants(person.id, person.name)
+    ]
+    came = [each for each in found.values() if not each.stranger]
+    return DaySummary(day, came, absent, [each for each in found.values() if each.stranger], watched, gap)

@@ -1,13 +1,14 @@
 """A visit, how to ask for some, and how long they are kept."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any, NamedTuple
 
 from headturn.errors import HeadturnError
 from headturn.gallery.names import name_key
+from headturn.gallery.records import Person, Roster
 from headturn.plurals import count_of
 
 DAY_S = 24 * 3600
@@ -25,6 +26,11 @@ class View(NamedTuple):
     size_px: float
     merit: float  # only for choosing between views
     crop: bytes  # a JPEG, as the gallery would keep it
+
+
+class Span(NamedTuple):
+    start: float
+    end: float
 
 
 class Stranger(NamedTuple):
@@ -62,22 +68,42 @@ class Visit(AboutSomeone):
     end: float
     visitor: int | Stranger
     name: str | None = None
-    best: View | None = field(default=None, repr=False)  # the history keeps none
+    best: View | None = field(default=None, repr=False)  # not in a visit that comes from the history
     serial: int = field(default_factory=lambda: next(_serials))  # tells this process's visits apart
     solid: bool = False  # whether a turn or depth has shown a head; if not, it may well be one still
     camera: str | None = None  # the source's name, if it is a saved camera
+    by_hand: bool = False  # the user entered it, or said whose it is
+    id: int | None = None  # in the history, if it comes from there
+    either: tuple[int, int] | None = None  # a face with no name because it matches both of these people
+
+    @property
+    def where(self) -> str:
+        """The camera's name, or else the source. A visit that was entered by hand has neither."""
+        return self.camera or self.source
 
     @property
     def seconds(self) -> float:
         """From first sight to last."""
         return self.end - self.start
 
+    def named_by(self, roster: Roster) -> Visit | None:
+        """A copy under the name that its person has now; None if they are not enrolled."""
+        ids = [self.visitor] if isinstance(self.visitor, int) else self.either
+        if ids and (person := roster.find(*ids)):
+            return replace(self, visitor=person.id, name=person.name)
+        return replace(self) if self.stranger else None
+
+    def given_to(self, person: Person, *, by_hand: bool) -> Visit:
+        """Another visit at the same place and times."""
+        return replace(self, visitor=person.id, name=person.name, by_hand=by_hand, serial=next(_serials))
+
     def as_json(self) -> dict[str, Any]:
         """What `headturn visits --json` prints."""
         start, end = (iso_time(at) if self.live else round(at, 3) for at in (self.start, self.end))
         who = {"name": self.name, "stranger": self.stranger}
         span = {"start": start, "end": end, "seconds": round(self.seconds, 3)}
-        return who | {"source": self.source, "camera": self.camera, **span, "solid": self.solid}
+        where = {"source": self.source, "camera": self.camera}
+        return who | where | span | {"solid": self.solid, "by_hand": self.by_hand, "id": self.id}
 
 
 @dataclass(frozen=True)

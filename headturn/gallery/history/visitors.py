@@ -1,66 +1,55 @@
 """Whose the stored visits are. Each function runs inside its caller's transaction."""
 
-import json
 import sqlite3
 from collections.abc import Iterable
 
 from headturn.gallery.history.records import Stranger
-from headturn.gallery.identities import Identities, Identity
-from headturn.gallery.layout import PADDING
-from headturn.gallery.records import Person
+from headturn.gallery.records import Roster
+
+type Visitor = int | Stranger | tuple[int, int]  # the last is for a face that matched two people
+type Shown = dict[int, tuple[int | Stranger, str | None]]  # the visitor and the name, by row
+
+_SAME = "person_id IS ? AND rival_id IS ? AND run IS ? AND number IS ?"
 
 
-def enrolled(db: sqlite3.Connection, identities: Identities) -> dict[int, Person]:
-    """By row. Those whom this gallery file does not know are left out, until it is put back."""
-    rows = db.execute("SELECT id, own, holder FROM visitors WHERE own NOT NULL")
-    found = {row: identities.same(_read(own)) or identities.find(_read(holder)) for row, own, holder in rows}
-    return {row: person for row, person in found.items() if person}
+def shown(db: sqlite3.Connection, roster: Roster) -> Shown:
+    """People whom this gallery does not know are left out, and so are pairs until they are merged."""
+    found: Shown = {}
+    for row, person_id, rival_id, run, number in db.execute("SELECT * FROM visitors"):
+        if run is not None:
+            found[row] = Stranger(run, number), None
+        elif person := roster.find(person_id, rival_id or person_id):
+            found[row] = person.id, person.name
+    return found
 
 
-def strangers(db: sqlite3.Connection) -> dict[int, Stranger]:
-    rows = db.execute("SELECT id, run, number FROM visitors WHERE run NOT NULL")
-    return {row: Stranger(run, number) for row, run, number in rows}
+def find_row(db: sqlite3.Connection, visitor: Visitor) -> int | None:
+    return next(
+        (row for (row,) in db.execute(f"SELECT id FROM visitors WHERE {_SAME}", _cells(visitor))), None
+    )
 
 
-def row_of_person(db: sqlite3.Connection, identities: Identities, person: Person) -> int:
-    for row, own in db.execute("SELECT id, own FROM visitors WHERE person_id = ?", (person.id,)).fetchall():
-        if identities.same(_read(own)):
-            return int(row)
-    own = json.dumps(identities.of(person))
-    statement = "INSERT INTO visitors (person_id, own, holder) VALUES (?, ?, ?)"
-    return db.execute(statement, (person.id, own, own)).lastrowid or 0
+def row_of(db: sqlite3.Connection, visitor: Visitor) -> int | None:
+    """Adds them if they have none."""
+    statement = "INSERT INTO visitors VALUES (NULL, ?, ?, ?, ?)"
+    return find_row(db, visitor) or db.execute(statement, _cells(visitor)).lastrowid
 
 
-def row_of_stranger(db: sqlite3.Connection, stranger: Stranger, crop: bytes | None) -> int:
-    db.execute("INSERT OR IGNORE INTO visitors (run, number) VALUES (?, ?)", stranger)
-    (row,) = db.execute("SELECT id FROM visitors WHERE run = ? AND number = ?", stranger).fetchone()
-    if crop:
-        db.execute(f"INSERT OR REPLACE INTO crops VALUES (?, {PADDING}, ?)", (row, crop))
-    return int(row)
+def rows_of_people(db: sqlite3.Connection, person_ids: Iterable[int]) -> list[int]:
+    wanted, rows = set(person_ids), db.execute("SELECT id, person_id, rival_id FROM visitors")
+    return [row for row, *ids in rows if wanted.intersection(ids)]
 
 
-def renew(db: sqlite3.Connection, identities: Identities, people: dict[int, Person]) -> None:
-    """Note everyone's name and photo as they are now, so that the next change can be followed too."""
-    for row, own, holder in db.execute("SELECT id, own, holder FROM visitors WHERE own NOT NULL").fetchall():
-        if row in people and (now := json.dumps(identities.of(people[row]))) != holder:
-            own = now if identities.same(_read(own)) else own
-            db.execute("UPDATE visitors SET own = ?, holder = ? WHERE id = ?", (own, now, row))
+def tidy(db: sqlite3.Connection) -> None:
+    """Erase visitors who have no visit, and pictures of anything but a stranger's visit."""
+    db.execute("DELETE FROM visitors WHERE NOT EXISTS (SELECT * FROM visits WHERE visitor = visitors.id)")
+    db.execute(
+        "DELETE FROM crops WHERE NOT EXISTS (SELECT * FROM visits JOIN visitors ON visitors.id = visitor "
+        "WHERE visits.id = crops.visit AND run NOT NULL)"
+    )
 
 
-def erase(db: sqlite3.Connection, rows: Iterable[int]) -> None:
-    for row in rows:
-        db.execute("DELETE FROM visits WHERE visitor = ?", (row,))
-        db.execute("DELETE FROM crops WHERE visitor = ?", (row,))
-        db.execute("DELETE FROM visitors WHERE id = ?", (row,))
-
-
-def without_visits(db: sqlite3.Connection) -> list[int]:
-    query = "SELECT id FROM visitors WHERE NOT EXISTS (SELECT * FROM visits WHERE visitor = visitors.id)"
-    return [row for (row,) in db.execute(query)]
-
-
-def _read(identity: str) -> Identity:
-    try:
-        return Identity(*json.loads(identity))
-    except (TypeError, ValueError) as error:
-        raise sqlite3.DataError("not an identity") from error
+def _cells(visitor: Visitor) -> tuple[object, ...]:
+    if isinstance(visitor, Stranger):
+        return None, None, *visitor
+    return (visitor, None, None, None) if isinstance(visitor, int) else (*visitor, None, None)

@@ -16,6 +16,7 @@ class Event:
     def as_json(self) -> dict[str, Any]:
         """What `watch --json` prints, and what is sent to a webhook or a broker."""
         fields = {"event": self.kind, **self.visit.as_json(), "visit": self.visit.serial}
+        del fields["id"]  # it has none until it is read from the history
         if self.kind == "arrived":
             del fields["end"], fields["seconds"]
         elif best := self.visit.best:

@@ -1,43 +1,38 @@
-"""One run's visits at all its sources, kept in step with the gallery and saved to its history."""
+"""One run's visits at all its sources."""
 
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
+from headturn.gallery.history.ledger import Ledger
 from headturn.gallery.history.records import Stranger, View, Visit
-from headturn.gallery.identities import Identities
-from headturn.gallery.records import Person
+from headturn.gallery.records import Person, Roster
 from headturn.gallery.store import Gallery
-from headturn.pipeline.results import FaceResult, FrameResult
+from headturn.pipeline.results import FrameResult
 from headturn.pipeline.visits.events import Event
-from headturn.pipeline.visits.ledger import Ledger
-from headturn.pipeline.visits.source_visits import SourceVisits
+from headturn.pipeline.visits.source_visits import LIVE_ABSENCE_S, RECORDED_ABSENCE_S, SourceVisits
 from headturn.pipeline.visits.strangers import Strangers
 from headturn.sources.source import Source
 
-SILENT_AFTER_S = 2.0  # then the clock ends a camera's visits, since no frame will
-EXPIRY_PERIOD_S = 3600.0
+BREAK_S = 2.0  # a longer silence of a camera, or a longer step of the wall clock, is a break in its time
 
 
 class VisitLog:
     """Any thread may call it, and one must call `tick` a few times a second.
 
-    announce: gets each event, in order, and must not wait. keep: whether to use the history at all.
+    announce: gets each event, in order, and must not wait. keep: whether to add to the history.
     """
 
     def __init__(
         self, gallery: Gallery, announce: Callable[[Event], object] = lambda _: None, *, keep: bool = True
     ) -> None:
-        self.gallery = gallery
-        self._announce, self._keep = announce, keep
-        self._strangers = Strangers()
-        self._ledger = Ledger(self._strangers)
-        self._identities = Identities([], [])
+        self.gallery, self._announce = gallery, announce
+        self._strangers, self._ledger = Strangers(), Ledger(gallery.history, keep=keep)
+        self._roster = Roster()
         self._sources: dict[Source, SourceVisits] = {}
-        self._heard_at: dict[Source, float] = {}
-        self._expired_at = 0.0
-        self._lock, self._saving, self._following = threading.RLock(), threading.Lock(), threading.Lock()
+        self._heard_s: dict[Source, float] = {}  # of each camera, by the steady clock
+        self._zero = 0.0  # the Unix time at which the steady clock read 0
+        self._lock, self._looking_up = threading.RLock(), threading.Lock()
 
     def begin(
         self,
@@ -48,158 +43,178 @@ class VisitLog:
         camera: str | None = None,
         announce: Callable[[Event], object] | None = None,
     ) -> None:
-        """Get ready for a run of frames. descriptor: the name of what made their probes."""
-
-        def note(event: Event, visit: Visit) -> None:
-            self._note(event, visit)
-            (announce or self._announce)(event)
-
+        """Get ready for a run of frames. camera: its saved name. announce: gets its events instead."""
+        if absence_s is None:
+            absence_s = LIVE_ABSENCE_S if source.live else RECORDED_ABSENCE_S
         with self._lock:
             # A run with another descriptor may be slow to stop, and its probes must not be mixed in.
             for other in list(self._sources) if descriptor != self._strangers.descriptor else [source]:
                 self.end(other)
             self._strangers.compare_by(descriptor)
             self._sources[source] = SourceVisits(
-                source.label, self._strangers, note, live=source.live, absence_s=absence_s, camera=camera
+                source,
+                camera,
+                absence_s,
+                self._strangers,
+                self._ledger,
+                announce or self._announce,
+                self._enrolled,
             )
 
     def add(self, result: FrameResult, source: Source, *, ask_turn: bool = False) -> None:
         """Take the next frame of a run that has begun. ask_turn: only a solid head starts a visit."""
-        frame = result.frame
-        at = time.time() - (time.perf_counter() - frame.arrived_s) if source.live else frame.time_s
-        if not all(map(self._is_current, result.faces)):
-            self._follow_gallery()
+        if any(face.person_id and not self._enrolled(face.person_id) for face in result.faces):
+            self._look_up_people()  # the recogniser has heard of someone first
         with self._lock:
             if visits := self._sources.get(source):
-                self._heard_at[source] = time.time()
-                current = replace(result, faces=list(filter(self._is_current, result.faces)))
-                visits.add(current, at, ask_turn=ask_turn)
+                at = result.frame.time_s
+                if source.live:
+                    at, self._heard_s[source] = self._unix_time(result.frame.arrived_s), time.perf_counter()
+                    self._ledger.note_watching(at)
+                    if at - visits.time > BREAK_S:
+                        visits.pass_time(at)
+                visits.add(result, at, ask_turn=ask_turn)
 
     def review(self, result: FrameResult) -> None:
         """Take a recording's frame that was added before: a stranger in it may have been enrolled since."""
-        if not all(map(self._is_current, result.faces)):
-            self._follow_gallery()
-        with self._lock:
-            time_s = result.frame.time_s
-            here = [v for v in self._ledger.unsaved() if not v.live and v.start <= time_s <= v.end]
-            for face in filter(self._is_current, result.faces):
-                person = self._identities.people.get(face.person_id or 0)
-                # Someone who has a visit here already is beside the stranger, however alike they are.
-                if person and all(visit.visitor != person.id for visit in here):
-                    alike = [visit for visit in here if self._strangers.is_like(visit.visitor, face.probe)]
-                    if len(alike) == 1:
-                        self._give_name(alike[0], person)
+        for visit in self._ledger.unsaved(live=False):
+            if visit.stranger and (best := visit.best) and best.frame == result.frame.number:
+                face = max(
+                    result.faces, key=lambda face: face.box.overlap(type(face.box)(*best.box)), default=None
+                )
+                if face and face.person_id and (person := self._look_up_people().find(face.person_id)):
+                    self._hand_over(visit, person, by_hand=False)
 
     def end(self, source: Source, *, decide: bool = True) -> float | None:
         """Close its visits. Without `decide`, says when the first face that is left undecided appeared."""
         with self._lock:
-            self._heard_at.pop(source, None)
-            if (visits := self._sources.get(source)) is None:
+            self._heard_s.pop(source, None)
+            if (visits := self._sources.pop(source, None)) is None:
                 return None
-            undecided_since = None if decide else visits.undecided_since
+            undecided = [each.start for each in visits.sightings.values() if not (each.visit or decide)]
             visits.finish(decide=decide)
-            del self._sources[source]
-            return undecided_since
+            return min(undecided, default=None)
 
     def tick(self) -> None:
-        """Follow the gallery, end visits at silent cameras, and save. What fails is tried again next time."""
-        now = time.time()
-        with self._lock:
-            for source, heard_at in self._heard_at.items():
-                if source.live and abs(now - heard_at) > SILENT_AFTER_S:
-                    self._sources[source].pass_time(now)
-        self._follow_gallery()
-        with self._saving:
+        """End the visits that no frame will, and save. It fails for as long as anything cannot be saved."""
+        try:
+            self._look_up_people()
+        finally:
             with self._lock:
-                savings, withdrawn = self._ledger.due(now), list(self._ledger.withdrawn)
-            is_needed = self._keep and (savings or withdrawn)
-            rows = self.gallery.history.save(savings, withdrawn) if is_needed else {}
-            with self._lock:
-                del self._ledger.withdrawn[: len(withdrawn)]
-                self._ledger.note_saved(savings, rows)
-            if self._keep and abs(now - self._expired_at) > EXPIRY_PERIOD_S:
-                self.gallery.history.expire()
-                self._expired_at = now
+                now = self._unix_time(now_s := time.perf_counter())
+                for source, visits in self._sources.items():
+                    visits.pass_time(
+                        now if now_s - self._heard_s.get(source, now_s) > BREAK_S else visits.time
+                    )
+        self._ledger.save()
 
     def close(self) -> None:
-        """End every visit, and save."""
+        """End every visit, and save. It fails if any visit is lost."""
         with self._lock:
             for source in list(self._sources):
                 self.end(source)
-        self.tick()
+        self._ledger.close()
 
     def present(self) -> list[Visit]:
         """Copies of the visits that go on."""
         with self._lock:
-            return [replace(visit) for each in self._sources.values() for visit in each.open.values()]
+            return [each.copy_of(visit) for each in self._sources.values() for visit in each.open.values()]
 
     def awaiting_turn(self, source: Source) -> set[int]:
         """The tracks there that need a head turn to make a visit."""
         with self._lock:
-            return self._sources[source].awaiting_turn if source in self._sources else set()
+            visits = self._sources.get(source)
+            return (
+                {track for track, each in visits.sightings.items() if visits.awaits_turn(each)}
+                if visits
+                else set()
+            )
+
+    def strangers_in_view(self, source: Source) -> dict[int, Stranger]:
+        """By track."""
+        with self._lock:
+            sightings = self._sources[source].sightings if source in self._sources else {}
+            visitors = {track: each.visit.visitor for track, each in sightings.items() if each.visit}
+        return {track: visitor for track, visitor in visitors.items() if isinstance(visitor, Stranger)}
 
     def unsaved(self, *, live: bool) -> list[Visit]:
-        """Copies of the visits that are only in memory: at recordings, or else at cameras."""
-        with self._lock:
-            return [replace(visit) for visit in self._ledger.unsaved() if visit.live == live]
+        """Copies of the visits that are only in memory: at cameras, or else in recordings."""
+        pairs = ((visit, visit.named_by(self._roster)) for visit in self._ledger.unsaved(live=live))
+        # At a camera, the history shows a face that matched two names once those are merged.
+        return [named for visit, named in pairs if named and not (live and visit.stranger and named.name)]
 
     def forget(self, *, live: bool) -> None:
         """Drop the visits that are over and only in memory, and with those at cameras, strangers' faces."""
         with self._lock:
             going_on = {visit.serial: visit.visitor for visit in self.present()}
-            over = [v for v in self._ledger.unsaved() if v.live == live and v.serial not in going_on]
-            self._ledger.withdraw(over)
+            for visit in self._ledger.unsaved(live=live):
+                if visit.serial not in going_on:
+                    self._ledger.withdraw(visit)
             if live:
-                self._strangers.keep_only({*going_on.values(), *(v.visitor for v in self._ledger.unsaved())})
+                self._strangers.keep_only(
+                    {*going_on.values(), *(v.visitor for v in self.unsaved(live=False))}
+                )
 
-    def best_view(self, stranger: Stranger) -> View | None:
-        """From any of their visits in this run."""
-        with self._lock:
-            return self._strangers.best_view(stranger)
+    def clear(self) -> None:
+        """Erase every visit at a camera."""
+        self.forget(live=True)  # first, or else what has just ended would be saved afterwards
+        self.gallery.history.clear()
 
     def give_name(self, stranger: Stranger, person: Person) -> None:
         """Make all of a stranger's visits, in memory and in the history, this person's."""
-        self._follow_gallery()
-        with self._saving:
-            with self._lock:
-                for visits in self._sources.values():
-                    if visit := visits.open.get(stranger):
-                        visits.give_name(visit, person.id, person.name)
-                for visit in self._ledger.over(stranger):
-                    self._give_name(visit, person)
-                self._strangers.forget(stranger)
-            if self._keep:
-                self.gallery.history.give_name(stranger, person)
+        self._look_up_people()
+        with self._lock:
+            for visit in self._in_memory():
+                if visit.visitor == stranger:
+                    self._hand_over(visit, person)
+            self._strangers.forget(stranger)
+        self._ledger.save(at_once=True)
+        self.gallery.history.give_name(stranger, person)
 
-    def _give_name(self, visit: Visit, person: Person) -> None:
-        for visits in self._sources.values():
-            if visits.open.get(visit.visitor) is visit:
-                return visits.give_name(visit, person.id, person.name)
-        visit.visitor, visit.name = person.id, person.name
-        return self._ledger.reassign(visit, self._identities.of(person))
+    def correct(self, visit: Visit, name: str | None) -> None:
+        """Give one visit, in memory or in the history, to someone who is enrolled. None deletes it."""
+        history, person = self.gallery.history, None if name is None else self.gallery.enrolled(name)
+        self._look_up_people()
+        with self._lock:
+            if own := next((each for each in self._in_memory() if each.serial == visit.serial), None):
+                self._hand_over(own, person)
+        self._ledger.save(at_once=True)
+        if not own:
+            history.reassign(visit, person.name) if person else history.delete(visit)
 
-    def _note(self, event: Event, visit: Visit) -> None:
-        if event.became or event.flat:
-            self._ledger.withdraw([visit])
-        elif event.kind == "left":
-            self._ledger.close(visit)
-        elif isinstance(visit.visitor, Stranger):
-            self._ledger.open(visit, visit.visitor)
-        else:
-            self._ledger.open(visit, self._identities.of(self._identities.people[visit.visitor]))
+    def best_view(self, stranger: Stranger) -> View | None:
+        with self._lock:
+            return next((v.best for v in self._in_memory() if v.visitor == stranger and v.best), None)
 
-    def _is_current(self, face: FaceResult) -> bool:
-        """The recogniser hears of the gallery's changes a moment before or after we do."""
-        person = self._identities.people.get(face.person_id or 0)
-        return face.name is None or (person is not None and person.name == face.name)
+    def _in_memory(self) -> set[Visit]:
+        going_on = (visit for each in self._sources.values() for visit in each.open.values())
+        return {*going_on, *self._ledger.unsaved(live=True), *self._ledger.unsaved(live=False)}
 
-    def _follow_gallery(self) -> None:
-        with self._following:  # a large gallery takes a while to read, and frames go on meanwhile
-            before, now = self._identities, self.gallery.identities()
-            if now is before:
-                return
-            with self._lock:
-                for visits in self._sources.values():
-                    visits.follow(lambda person_id: now.same(before.of(before.people[person_id])))
-                self._identities = now
-                self._ledger.follow(before, now)
+    def _hand_over(self, visit: Visit, person: Person | None, *, by_hand: bool = True) -> None:
+        with self._lock:
+            for visits in self._sources.values():
+                if visits.open.get(visit.visitor) is visit:
+                    if person and visit.stranger:
+                        return visits.give_name(visit, person, by_hand=by_hand)
+                    visits.close(visit)
+            self._ledger.withdraw(visit)
+            return (
+                self._ledger.enter(visit.given_to(person, by_hand=by_hand), is_over=True) if person else None
+            )
+
+    def _unix_time(self, steady_s: float) -> float:
+        """Lengths come from the steady clock, which a suspend or a setting parts from the wall clock."""
+        zero = time.time() - time.perf_counter()
+        if abs(zero - self._zero) > BREAK_S:
+            self._zero = zero
+            for camera in self._heard_s:
+                self._sources[camera].finish()
+        return self._zero + steady_s
+
+    def _enrolled(self, person_id: int) -> Person | None:
+        return self._roster.people.get(person_id)
+
+    def _look_up_people(self) -> Roster:
+        with self._looking_up:  # or a slower thread would put an older roster in place
+            self._roster = self.gallery.roster()
+            return self._roster

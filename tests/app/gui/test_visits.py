@@ -32,7 +32,7 @@ def test_a_stranger_at_a_camera_is_named_after_leaving_and_is_there_next_time(la
         user.window.commands.stop.trigger()
     user.window.show_page(page)
     user.wait(lambda: cells(page.table))
-    assert not Gallery().history.path.exists()
+    assert list(Gallery().history.visits()) == []
     name_the_stranger(user, page.table, "Ten")
     user.wait(lambda: cells(page.table) == ["Ten"])
     assert user.close()
@@ -69,7 +69,7 @@ def test_the_page_searches_sorts_summarises_and_clears_only_when_told_to(launch,
     assert len(list(gallery.history.visits())) == 2
     user.click(page.clear)
     user.answer()
-    user.wait(lambda: cells(page.table, 1) == ["Did not come"] * 2)
+    user.wait(lambda: "not kept whole" in page.coverage.text() and not cells(page.table))
 
 
 def test_turning_the_history_off_asks_first_and_holds_for_the_commands_too(launch, enrolled):

@@ -2,30 +2,30 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Latest
 from headturn.app.gui.state.visits import Visits
-from headturn.gallery.history.days import Attendance, days_in
-from headturn.gallery.history.records import Query, Stranger, Visit
+from headturn.app.gui.state.work import Latest
+from headturn.gallery.history.days import Attendance, DaySummary, days_in
+from headturn.gallery.history.records import Query, Visit
 from headturn.gallery.history.search import Order
 from headturn.outputs import visit_tables as tables
 from headturn.outputs.csv_files import Row
 from headturn.pipeline.visits.log import VisitLog
 
 MOST_LISTED = 500
-_SUMMARY_FIELDS = {"who": "who", "start": "first", "end": "last", "seconds": "seconds", "source": "visits"}
+_SUMMARY_FIELDS = {"end": "last", "seconds": "seconds", "where": "visits", "by_hand": "by_hand"}
 
 
 @dataclass(frozen=True)
 class Found:
-    lines: list[Visit] | list[Attendance] = field(default_factory=list)
-    crops: dict[Stranger, bytes | None] = field(default_factory=dict)
+    visits: list[Visit] = field(default_factory=list)
+    days: list[DaySummary] = field(default_factory=list)  # the latest first
+    crops: dict[Visit, bytes | None] = field(default_factory=dict)  # of strangers
     has_more: bool = False
 
 
@@ -62,39 +62,37 @@ class VisitSearch:
 
 def _search(log: VisitLog, query: Query, order: Order, *, as_summary: bool) -> Found:
     history, unsaved = log.gallery.history, log.unsaved(live=True)
-    lines: list[Visit] | list[Attendance]
+    visits: list[Visit] = []
+    days: list[DaySummary] = []
     if as_summary:
-        days = reversed(days_in(query, history.retention().days))
-        each_day = (_sorted(history.summary(day, query, unsaved), order) for day in days)
-        lines = list(islice((line for day in each_day for line in day), MOST_LISTED + 1))
+        wanted, count = days_in(query, history.retention().days), 0
+        while wanted and count < MOST_LISTED:
+            days.append(_sorted(history.summary(wanted.pop(), query, unsaved), order))
+            count += 1 + len([*days[-1]])
+        has_more = bool(wanted)
     else:
         visits = [*history.first(MOST_LISTED + 1, query, order), *filter(query.matches, unsaved)]
-        lines = sorted(visits, key=order.key, reverse=order.descending)
-    listed = lines[:MOST_LISTED]
-    crops = {
-        stranger: view.crop if (view := log.best_view(stranger)) else history.crop_of(stranger)
-        for stranger in {line.visitor for line in listed}
-        if isinstance(stranger, Stranger)
-    }
-    return Found(listed, crops, len(lines) > MOST_LISTED)
+        has_more = len(visits) > MOST_LISTED
+        visits = sorted(visits, key=order.key, reverse=order.descending)[:MOST_LISTED]
+    shown = [*visits, *(each.first_visit for day in days for each in day.strangers)]
+    crops = {visit: history.crop_of(visit) for visit in shown if visit and visit.stranger}
+    return Found(visits, days, crops, has_more)
 
 
-def _sorted(day: list[Attendance], order: Order) -> list[Attendance]:
-    """Those who did not come stay at the end."""
-
+def _sorted(day: DaySummary, order: Order) -> DaySummary:
     def key(line: Attendance) -> Any:
         return (line.stranger or 0, line.who.casefold()) if order.column == "who" else getattr(line, column)
 
     column = _SUMMARY_FIELDS.get(order.column, "first")
-    came = sorted((line for line in day if line.visits), key=key, reverse=order.descending)
-    return came + day[len(came) :]
+    in_order = partial(sorted, key=key, reverse=order.descending)
+    return replace(day, came=in_order(day.came), strangers=in_order(day.strangers))
 
 
 def _rows(log: VisitLog, query: Query, *, as_summary: bool) -> Iterator[Row]:
     history, unsaved = log.gallery.history, log.unsaved(live=True)
     if as_summary:
         for day in days_in(query, history.retention().days):
-            yield from map(tables.summary_row, history.summary(day, query, unsaved))
+            yield from tables.summary_rows(history.summary(day, query, unsaved))
     else:
         by_start = Order().key
         in_memory = sorted(filter(query.matches, unsaved), key=by_start)

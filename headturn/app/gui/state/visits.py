@@ -1,25 +1,25 @@
-"""The visits of the gallery in use: saving them, naming strangers, and what the history keeps."""
+"""The visits of the gallery in use: saving them, putting them right, and what the history keeps."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from psygnal import Signal
 
-from headturn.app.gui.state.background import Background, Polls, Worker
 from headturn.app.gui.state.editor import Editor
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.notices import Notice, Notices
-from headturn.errors import HeadturnError
-from headturn.gallery.history.records import Retention, Stranger
+from headturn.app.gui.state.work import Background, Polls, Worker
+from headturn.gallery.history.records import Retention, Visit
 from headturn.gallery.store import Gallery
 from headturn.pipeline.enrolment.outcomes import Enrolled, SomeoneElse
+from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.visits.log import VisitLog
-from headturn.pipeline.visits.naming import name_stranger
 
 
 class Visits:
-    changed = Signal()  # a stranger has been named, or visits have been erased
+    changed = Signal()  # the user has named a stranger, or added, changed or erased visits
     retention_changed = Signal()
 
     def __init__(
@@ -42,13 +42,24 @@ class Visits:
     def tick(self) -> None:
         self._ticks.submit(partial(_tick, self.log), self._adopt)
 
-    def name(self, stranger: Stranger, name: str) -> None:
-        log = self.log
+    def name(self, enrol: Callable[[Recogniser], Enrolled], doubted: Callable[[SomeoneElse], object]) -> None:
+        """enrol: names a stranger, off the GUI thread. doubted: hears if the face is unlike that person's."""
+
+        def refuse(error: Exception) -> None:
+            doubted(error) if isinstance(error, SomeoneElse) else self._notices.report(error)
+
         self._engine.when_ready(
-            lambda ready: self.worker.submit(
-                partial(name_stranger, ready, log, stranger, name), self._confirm, self._refuse
-            )
+            lambda ready: self.worker.submit(partial(enrol, ready), self._confirm, refuse)
         )
+
+    def add(self, name: str, start: datetime, end: datetime | None) -> None:
+        self._edit(partial(self.log.gallery.history.add, name, start, end), f"Added a visit of {name}.")
+
+    def reassign(self, visit: Visit, name: str) -> None:
+        self._edit(partial(self.log.correct, visit, name), f"That visit is now {name}'s.")
+
+    def delete(self, visit: Visit) -> None:
+        self._edit(partial(self.log.correct, visit, None), f"Deleted a visit of {visit.who}.")
 
     def keep(self, retention: Retention, confirm: Callable[[Callable[[], object]], object]) -> None:
         """confirm: asks the user, if stored visits would be erased, and on a yes calls what it is given."""
@@ -63,22 +74,18 @@ class Visits:
         )
 
     def clear(self) -> None:
-        log = self.log
-
-        def erase() -> None:
-            log.tick()  # or else what has just ended would be saved afterwards
-            log.gallery.history.clear()
-            log.forget(live=True)
-
-        def done(_: None) -> None:
-            self._notices.confirm("Erased every visit.")
-            self.changed.emit()
-
-        self.worker.submit(erase, done)
+        self._edit(self.log.clear, "Erased every visit.")
 
     def close(self) -> None:
         self.worker.submit(self.log.close)
         self.worker.close()
+
+    def _edit(self, work: Callable[[], object], confirmation: str) -> None:
+        def done(_: object) -> None:
+            self._notices.confirm(confirmation)
+            self.changed.emit()
+
+        self.worker.submit(work, done)
 
     def _adopt(self, retention: Retention) -> None:
         if retention != self.retention:
@@ -90,11 +97,6 @@ class Visits:
         self.changed.emit()
         if enrolled.warning:
             self._notices.show("warning", Notice(enrolled.warning, "warning"))
-
-    def _refuse(self, error: Exception) -> None:
-        if isinstance(error, SomeoneElse):
-            error = HeadturnError(f"{error.doubt}; give another name.")
-        self._notices.report(error)
 
 
 def _tick(log: VisitLog) -> Retention:
