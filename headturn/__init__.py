@@ -2,9 +2,12 @@
 
 # Lazy, so that `headturn --help` does not wait for the networks' libraries.
 from headturn.errors import HeadturnError
+lazy from headturn.outputs.stretches import write_clip, write_subtitles
 lazy from headturn.pipeline.cameras.areas import Area
 lazy from headturn.pipeline.cameras.health import HealthEvent
 lazy from headturn.pipeline.cameras.saved import Camera, Cameras
+lazy from headturn.pipeline.hindsight.hiding import hide
+lazy from headturn.pipeline.hindsight.scanning import Scan, scan
 lazy from headturn.pipeline.recogniser import Recogniser
 lazy from headturn.pipeline.results import FaceResult, FrameResult
 lazy from headturn.pipeline.settings import Settings
@@ -21,6 +24,11 @@ __all__ = [
     "HeadturnError",
     "HealthEvent",
     "Recogniser",
+    "Scan",
     "Settings",
     "Watch",
+    "hide",
+    "scan",
+    "write_clip",
+    "write_subtitles",
 ]

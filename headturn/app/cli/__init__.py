@@ -15,6 +15,7 @@ from headturn.app.cli import (
     history,
     people,
     recognising,
+    recordings,
     trusting,
     watching,
     window,
@@ -35,9 +36,11 @@ app.command()(enrolling.enrol)
 app.command("enroll", hidden=True)(enrolling.enrol)
 app.command()(recognising.identify)
 app.command()(recognising.replay)
+app.command()(recordings.scan)
+app.command()(recordings.hide)
 app.command()(watching.watch)
 app.add_typer(cameras.app, name="cameras")
-app.command()(history.visits)
+app.add_typer(history.visits_app)
 app.command()(history.history)
 app.command()(people.people)
 app.command()(people.photos)
