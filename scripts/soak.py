@@ -68,10 +68,12 @@ class Looped(Source):
 
 def long_watch(recogniser, camera, minutes):
     arrivals = Counter()
-    log = VisitLog(
-        recogniser.gallery, lambda e: arrivals.update([bool(e.visit.name)] * (e.kind == "arrived"))
+    log = VisitLog(recogniser.gallery)
+    log.begin(
+        camera,
+        recogniser.descriptor.name,
+        announce=lambda event: arrivals.update([bool(event.visit.name)] * (event.kind == "arrived")),
     )
-    log.begin(camera, recogniser.descriptor.name)
     with closing(camera.frames()) as frames, closing(recogniser.watch(frames, live=False)) as results:
         for _ in range(SAMPLES):
             for result in islice(results, round(minutes * 60 * camera.fps / SAMPLES)):

@@ -46,7 +46,7 @@ class Topics:
         """Payloads by topic, in the order in which to publish them. last_cameras: by person's id."""
         here: dict[object, list[str]] = defaultdict(list)
         for visit in sorted(present, key=lambda visit: visit.start):
-            here[visit.visitor].append(visit.camera or visit.source)
+            here[visit.visitor].append(visit.where)
         strangers = sum(not isinstance(visitor, int) for visitor in here)
         topic = f"{self._prefix}/strangers"
         messages = {topic: str(strangers)}

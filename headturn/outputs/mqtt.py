@@ -44,7 +44,7 @@ class Mqtt(Sender):
 
     def announce(self, event: Event | HealthEvent) -> None:
         if isinstance(event, Event) and event.visit.name:
-            self._last_cameras[event.visit.visitor] = event.visit.camera or event.visit.source
+            self._last_cameras[event.visit.visitor] = event.visit.where
         super().announce(event)
 
     def _deliver(self, fields: Fields) -> None:
@@ -81,7 +81,7 @@ class Mqtt(Sender):
         if self._watch is None:
             return None
         try:
-            everyone, cameras = self._watch.gallery.identities().people.values(), self._watch.connectivity()
+            everyone = self._watch.gallery.roster().people.values()
         except HeadturnError:  # which the watch itself reports
             return None
         people = [
@@ -91,7 +91,9 @@ class Mqtt(Sender):
             or person.id in self._last_cameras
             or self._topics.config_of(person) in self._retained
         ]
-        return self._topics.retained(people, self._watch.present(), self._last_cameras, cameras)
+        return self._topics.retained(
+            people, self._watch.present(), self._last_cameras, self._watch.connectivity()
+        )
 
     def _connected(self) -> Connection:
         if self._connection and self._connection.is_lost:

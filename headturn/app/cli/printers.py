@@ -48,6 +48,4 @@ class EventPrinter(Sink):
         else:
             at = visit.end
             news = f"is {event.became}" if event.became else f"left after {duration_text(visit.seconds)}"
-        print_result(
-            f"{moment_text(at, live=visit.live)}  {visit.who} {news}  ({visit.camera or visit.source})"
-        )
+        print_result(f"{moment_text(at, live=visit.live)}  {visit.who} {news}  ({visit.where})")

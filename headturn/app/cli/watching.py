@@ -24,7 +24,7 @@ lazy from headturn.app.cli.printers import EventPrinter
 lazy from headturn.outputs.sending import Senders
 lazy from headturn.outputs.sink import Sinks
 lazy from headturn.pipeline.cameras.saved import Receivers
-lazy from headturn.pipeline.visits.watch import Watch
+lazy from headturn.pipeline.cameras.watch import Watch
 
 
 def watch(

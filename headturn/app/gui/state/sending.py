@@ -13,7 +13,7 @@ from headturn.errors import HeadturnError
 from headturn.outputs.sending import Senders, sender_to
 from headturn.outputs.sink import Sink
 from headturn.pipeline.cameras.saved import Cameras, Receivers
-from headturn.pipeline.visits.watch import Watch
+from headturn.pipeline.cameras.watch import Watch
 
 
 class Sending:
