@@ -10,13 +10,12 @@ from PyQt6.QtWidgets import QWidget
 from headturn.app.annotated_video import AnnotatedVideo
 from headturn.app.gui import dialogs
 from headturn.app.gui.intake import paste
+from headturn.app.gui.live.camera_actions import CameraActions
 from headturn.app.gui.state import files
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import action, plain_tooltip
-from headturn.errors import HeadturnError
 from headturn.outputs.csv_files import FACE_COLUMNS, Row
 from headturn.outputs.visit_tables import VISIT_COLUMNS, visit_row
-from headturn.sources.addresses import is_url
 
 
 class Commands:
@@ -25,7 +24,7 @@ class Commands:
         add, viewer = partial(action, window), session.viewer
         self.open_video = add("Open a &video…", self._open_video, "film", "Ctrl+O")
         self.open_folder = add("Open a Biwi or image &folder…", self._open_folder, "folder", "Ctrl+Shift+O")
-        self.open_stream = add("Open a &stream…", self._open_stream, "stream", "Ctrl+L")
+        self.cameras = CameraActions(window, session)
         self.open_kinect = add("&Kinect", partial(session.open, "kinect"), "kinect")
         self.demo = add("Try the &demo", session.start_demo, "play", "Ctrl+D")
         self.stop = add("S&top the source", session.sources.stop, "stop", "Ctrl+.")
@@ -73,6 +72,7 @@ class Commands:
         for event in (session.preferences.changed, viewer.changed, session.directory.changed, session.ticked):
             event.connect(self._refresh)
         session.editor.changed.connect(self._refresh)
+        session.sources.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -87,7 +87,7 @@ class Commands:
         self.undo.setToolTip(
             plain_tooltip(f"Undo: {session.editor.last_in_words}" if session.editor.last else "Undo")
         )
-        self.stop.setEnabled(viewer.is_active)
+        self.stop.setEnabled(session.sources.is_active)
         self.export_people.setEnabled(len(session.directory) > 0)
         self.export_video.setEnabled(viewer.is_recording and not session.demo.is_on)
 
@@ -113,20 +113,6 @@ class Commands:
 
     def _play(self, path: Path) -> None:
         self._session.open(str(path))
-
-    def _open_stream(self) -> None:
-        def answered(address: str) -> None:
-            if is_url(address):
-                self._session.open(address.strip())
-            else:  # it is not repeated, since it may hold a password
-                self._session.notices.report(
-                    HeadturnError("Start a stream's address with rtsp:// or http://.")
-                )
-
-        text = (
-            "Its RTSP or HTTP address, such as rtsp://user:password@camera/live. A password is never saved."
-        )
-        dialogs.Question(self._window, "Open a stream", text, "Open", answered, entry="")
 
     def _enrol_photos(self) -> None:
         enrol = partial(files.enrol_from, self._session)

@@ -33,7 +33,7 @@ class FaceView(QWidget):
         self.look, self.mirrored = OverlayStyle(), False
         self._rgb: Image | None = None
         self._image: QImage | None = None
-        self._size = QSizeF()
+        self.picture_size = QSizeF(1, 1)
         self.setAccessibleName(name)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -47,13 +47,13 @@ class FaceView(QWidget):
             self._rgb, self._image = rgb, None  # converted when it is painted, which a hidden view never is
         if rgb is not None:
             height, width = (rgb if original is None else original).shape[:2]
-            self._size = QSizeF(width, height)
+            self.picture_size = QSizeF(width, height)
         self.marks = marks
         self.setAccessibleDescription(", ".join(mark.text for mark in marks))
         self.update()
 
     def centre_of(self, index: int) -> QPoint:
-        return self._placing().mapRect(frame_of(self.marks[index].face)).center().toPoint()
+        return self.placing().mapRect(frame_of(self.marks[index].face)).center().toPoint()
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
         area = QRectF(self.rect())
@@ -62,10 +62,11 @@ class FaceView(QWidget):
             if self._rgb is not None:
                 self._image = self._image or to_qimage(self._rgb)
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                painter.setTransform(self._placing())
-                painter.drawImage(QRectF(QPointF(), self._size), self._image)
+                painter.setTransform(self.placing())
+                painter.drawImage(QRectF(QPointF(), self.picture_size), self._image)
                 painter.resetTransform()
-                paint_marks(painter, self.marks, self._placing(), area, self.look)
+                self.paint_under_marks(painter)
+                paint_marks(painter, self.marks, self.placing(), area, self.look)
             if not self._is_full_screen():
                 corners = QPainterPath()
                 corners.addRect(area)
@@ -73,16 +74,19 @@ class FaceView(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.fillPath(corners, QColor(colours().window))
 
+    def paint_under_marks(self, painter: QPainter) -> None:
+        """For a view that shows more than faces."""
+
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
-        over_face = event is not None and self._face_at(event.position()) is not None
+        over_face = event is not None and self.face_at(event.position()) is not None
         self.setCursor(Qt.CursorShape.PointingHandCursor if over_face else Qt.CursorShape.ArrowCursor)
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
-        if event and (index := self._face_at(event.position())) is not None:
+        if event and (index := self.face_at(event.position())) is not None:
             self.face_clicked.emit(index, event.globalPosition().toPoint())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
-        if event and self._face_at(event.position()) is None:
+        if event and self.face_at(event.position()) is None:
             self.double_clicked.emit()
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
@@ -98,13 +102,13 @@ class FaceView(QWidget):
         window = self.window()
         return window is not None and window.size() == self.size()
 
-    def _placing(self) -> QTransform:
-        area = fitted_into(QRectF(self.rect()), self._size)
-        scale = area.width() / self._size.width()
+    def placing(self) -> QTransform:
+        area = fitted_into(QRectF(self.rect()), self.picture_size)
+        scale = area.width() / self.picture_size.width()
         if self.mirrored:
             return QTransform(-scale, 0, 0, scale, area.right(), area.top())
         return QTransform(scale, 0, 0, scale, area.left(), area.top())
 
-    def _face_at(self, point: QPointF) -> int | None:
-        frames = (self._placing().mapRect(frame_of(mark.face)) for mark in self.marks)
+    def face_at(self, point: QPointF) -> int | None:
+        frames = (self.placing().mapRect(frame_of(mark.face)) for mark in self.marks)
         return next((index for index, frame in enumerate(frames) if frame.contains(point)), None)

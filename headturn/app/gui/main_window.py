@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
         session.editor.merge_offered.connect(lambda name, into: ask_to_merge(self, session, name, into))
         session.draft.begun.connect(partial(self.show_page, self.enrol))
         session.draft.saved.connect(
-            lambda: self.show_page(self.live if session.viewer.is_active else self.people)
+            lambda: self.show_page(self.live if session.sources.is_active else self.people)
         )
         session.preferences.changed.connect(self._follow_theme)
         if hints := QGuiApplication.styleHints():

@@ -1,6 +1,6 @@
 """The menu bar, and the menu of sources that it shares with the live view."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
 
@@ -26,27 +26,36 @@ class SourceMenu(QMenu):
     def __init__(self, parent: QWidget, session: Session, commands: Commands) -> None:
         super().__init__("&Source", parent)
         self._session, self._commands = session, commands
-        self.aboutToShow.connect(session.sources.find_cameras)
+        self._listed: object = None
+        self.aboutToShow.connect(session.sources.find_webcams)
+        self.aboutToShow.connect(session.sources.find_kinect)
         session.sources.changed.connect(self._refresh)
+        session.preferences.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
+        session, asks, cameras = self._session, self._commands, self._commands.cameras
+        asks.open_kinect.setVisible(session.sources.has_kinect or session.preferences.is_advanced)
+        saved = session.wall.saved
+        webcams = [
+            each for each in session.sources.webcams if all(c.address != str(each.number) for c in saved)
+        ]
+        if self._listed == (saved, webcams):
+            return
+        self._listed = saved, webcams
         self.clear()  # deletes the cameras' actions, which only this menu owns
-        cameras = []
-        for camera in self._session.sources.cameras:
-            cameras.append(QAction(icon("camera"), plain_caption(camera.name), self))
-            cameras[-1].triggered.connect(partial(self._open_camera, camera.number))
-        if not cameras:
-            cameras.append(QAction(icon("camera"), "No camera was found", self))
-            cameras[0].setEnabled(False)
-        asks = self._commands
-        recordings = asks.open_video, asks.open_folder, asks.demo
-        _fill(
-            self, [*cameras, asks.open_kinect, asks.open_stream, SEPARATOR, *recordings, SEPARATOR, asks.stop]
-        )
+        choices = [
+            *(self._choice(each.title, partial(session.show_camera, each)) for each in saved),
+            *(self._choice(each.name, partial(session.open, str(each.number))) for each in webcams),
+        ]
+        _fill(self, [cameras.show_all, *choices, asks.open_kinect, cameras.add, SEPARATOR])
+        _fill(self, [cameras.ignore, cameras.save, cameras.edit, cameras.remove, SEPARATOR])
+        _fill(self, [asks.open_video, asks.open_folder, asks.demo, SEPARATOR, asks.stop])
 
-    def _open_camera(self, number: int, _checked: bool = False) -> None:
-        self._session.open(str(number))
+    def _choice(self, name: str, choose: Callable[[], object]) -> QAction:
+        made = QAction(icon("camera"), plain_caption(name), self)
+        made.triggered.connect(lambda: choose())
+        return made
 
 
 def fill_menu_bar(

@@ -9,6 +9,7 @@ from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFrame, QLabel, QWidget
 
 from headturn.app.gui.history_settings import HistorySettings
 from headturn.app.gui.live.run_panel import MethodSwitch
+from headturn.app.gui.sending_settings import SendingSettings
 from headturn.app.gui.state.preferences import Resolution
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, Segments, column, frame, label, row, scrolled
@@ -17,10 +18,7 @@ from headturn.pipeline.settings import FALSE_NAME_RATES, FOV_RANGE_DEG, Classifi
 
 WIDTH_PX = 1200
 STRANGERS = "Their times and one picture of each. They have not agreed to this, so check that you may."
-ABSENCE = (
-    "Out of sight for longer ends a visit. The default is 30 s, and 3 s in a recording. "
-    "A change holds from the next source."
-)
+ABSENCE = "Out of sight for longer ends a visit. The default is 30 s, and 3 s in a recording."
 ABSENCES = {"default": "Default", "3": "3 s", "10": "10 s", "30": "30 s", "120": "2 min", "600": "10 min"}
 ASK_TURN = "At a camera, count a visit only once a turn has shown a head. It stops a photo, but not a video."
 DESCRIPTORS = {
@@ -74,6 +72,7 @@ class SettingsPage(QWidget):
             _setting("Field of view", _note(FOV), self.fov),
         )
         self.history = HistorySettings(session.visits, self)
+        self.sending = SendingSettings(session.sending)
         cards = column(
             label("Recognition", "section"),
             _card(
@@ -89,6 +88,9 @@ class SettingsPage(QWidget):
                 _setting("Longest absence", _note(ABSENCE), self._choice("absence", ABSENCES)),
                 _setting("Ask for a head turn", _note(ASK_TURN), self.ask_turn),
             ),
+            6,
+            label("Sending the cameras' events", "section"),
+            self.sending,
             6,
             label("This computer", "section"),
             _card(

@@ -22,9 +22,9 @@ def test_a_newcomer_is_enrolled_recognised_renamed_and_removed(launch, camera, o
     window = user.window
     user.wait(lambda: window.live.stage.placeholder.title.text() == "Welcome to Headturn")
 
-    window.commands.open_stream.trigger()
-    user.answer(camera.url)
+    user.session.open(camera.url)
     user.wait_for_names("Unknown")
+    user.wait(lambda: window.live.hint.isVisible() and "Click a face" in window.live.hint.text())
     user.click(window.live.tabs.buttons["why"])
     user.wait(window.live.why.enrol.isVisible)
 

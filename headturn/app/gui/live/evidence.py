@@ -49,7 +49,7 @@ class Comparison(QWidget):
         self.update()
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
-        side = (self.width() - 2 * GAP_PX) / 3
+        side = min((self.width() - 2 * GAP_PX) / 3, self.height() - CAPTION_PX)
         with QPainter(self) as painter:
             painter.setFont(small_font())
             painter.setPen(QColor(colours().muted))

@@ -42,7 +42,11 @@ class HerePanel(QWidget):
             ]
         else:
             present = self._session.visits.log.present()
-            lines = [self._line(visit, f"since {clock_text(visit.start)}") for visit in present if visit.live]
+            lines = [
+                self._line(visit, f"since {clock_text(visit.start)}")
+                for visit in present
+                if viewer.source and visit.source == viewer.source.label
+            ]
         self.table.show_lines(sorted(lines, key=lambda line: line.is_faint))
         self._stack.setCurrentIndex(bool(lines))
 
@@ -53,7 +57,10 @@ class HerePanel(QWidget):
         return Line(visit.visitor, [visit.who, when], view and view.crop, not is_here)
 
     def _go_to_chosen(self) -> None:
-        if self._session.viewer.timeline and self.table.chosen:
-            self._session.viewer.seek_next_visit(self.table.chosen.visitor)
+        viewer, chosen = self._session.viewer, self.table.chosen
+        if viewer.timeline and chosen:
+            for lane in viewer.timeline.lanes():
+                if lane[0].visitor == chosen.visitor:
+                    viewer.seek_next_visit(lane)
         else:
             self.table.name_button.click()

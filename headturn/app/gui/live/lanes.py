@@ -1,31 +1,51 @@
-"""A recording's timeline: a lane for each person, in which a click jumps to that moment."""
+"""A recording's timeline: the seek bar, and under it a lane for each person, on the same scale."""
 
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QSlider, QWidget
 
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import NEUTRAL, TEAL, colours
 from headturn.app.gui.widgets import elided
 from headturn.gallery.history.records import Visit
 
-LANE_PX, BAR_PX, NAME_PX, SHORTEST_BAR_PX = 20, 10, 130, 4
-LANES_IN_SIGHT = 4
+LANE_PX, BAR_PX, SHORTEST_BAR_PX = 18, 10, 4
+HANDLE_PX = 14  # as in style.qss
+
+
+class SeekBar(QSlider):
+    def x_of(self, position: int) -> float:
+        """Where the middle of the handle would be."""
+        return HANDLE_PX / 2 + (self.width() - HANDLE_PX) * position / max(self.maximum(), 1)
+
+    def position_at(self, x: float) -> int:
+        return round((x - HANDLE_PX / 2) / (self.width() - HANDLE_PX) * self.maximum())
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        """A click goes to its place, as in any player, instead of a page toward it."""
+        if event:
+            self.setSliderPosition(self.position_at(event.position().x()))
+        super().mousePressEvent(event)
 
 
 class Lanes(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, slider: SeekBar) -> None:
         super().__init__()
-        self._viewer = session.viewer
+        self._viewer, self._slider = session.viewer, slider
         self.lanes: list[list[Visit]] = []
         self.setAccessibleName("Timeline")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         for event in (session.ticked, session.viewer.changed, session.directory.changed):
             event.connect(self._refresh)
 
+    def x_of(self, position: int) -> float:
+        return self._names_px + self._slider.x_of(position)
+
     def bar_of(self, lane: int, visit: Visit) -> QRectF:
-        positions = self._viewer.timeline.positions if self._viewer.timeline else {}
-        left, right = (self._x_of(positions.get(time, 0)) for time in (visit.start, visit.end))
+        source = self._viewer.source
+        left, right = (
+            self.x_of(source.position_at(at_s) if source else 0) for at_s in (visit.start, visit.end)
+        )
         top = lane * LANE_PX + (LANE_PX - BAR_PX) / 2
         return QRectF(left, top, max(right - left, SHORTEST_BAR_PX), BAR_PX)
 
@@ -40,34 +60,29 @@ class Lanes(QWidget):
             for index in range(dirty.top() // LANE_PX, min(dirty.bottom() // LANE_PX + 1, len(self.lanes))):
                 self._paint_lane(painter, index)
             painter.setPen(QColor(colours().text))
-            x = self._x_of(self._viewer.position)
+            x = self.x_of(self._slider.value())
             painter.drawLine(QLineF(x, 0, x, len(self.lanes) * LANE_PX))
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         """On a name, it goes to that person's next visit."""
         point = event.position() if event else QPointF()
-        if point.x() >= NAME_PX:
-            self._viewer.seek(round((point.x() - NAME_PX) / self._length_px * self._last_position))
+        if point.x() >= self._names_px:
+            self._viewer.seek(self._slider.position_at(point.x() - self._names_px))
         elif 0 <= (index := int(point.y()) // LANE_PX) < len(self.lanes):
-            self._viewer.seek_next_visit(self.lanes[index][0].visitor)
+            self._viewer.seek_next_visit(self.lanes[index])
 
     @property
-    def _length_px(self) -> int:
-        return max(self.width() - NAME_PX - SHORTEST_BAR_PX, 1)
-
-    @property
-    def _last_position(self) -> int:
-        return max(((self._viewer.source and self._viewer.source.frame_count) or 1) - 1, 1)
-
-    def _x_of(self, position: int) -> float:
-        return NAME_PX + self._length_px * position / self._last_position
+    def _names_px(self) -> float:
+        """They take the room to the left of the seek bar."""
+        return self.mapFromGlobal(self._slider.mapToGlobal(QPointF())).x()
 
     def _paint_lane(self, painter: QPainter, index: int) -> None:
         lane, top = self.lanes[index], index * LANE_PX
-        who = elided(self, lane[0].who, NAME_PX - 12)
+        who = elided(self, lane[0].who, int(self._names_px) - 6)
         painter.setPen(QColor(colours().text if lane[0].name else colours().muted))
-        painter.drawText(QRectF(4, top, NAME_PX, LANE_PX), Qt.AlignmentFlag.AlignVCenter, who)
-        painter.fillRect(QRectF(NAME_PX, top + LANE_PX / 2 - 1, self._length_px, 2), QColor(colours().raised))
+        painter.drawText(QRectF(4, top, self._names_px, LANE_PX), Qt.AlignmentFlag.AlignVCenter, who)
+        left, right = self.x_of(0), self.x_of(self._slider.maximum())
+        painter.fillRect(QRectF(left, top + LANE_PX / 2 - 1, right - left, 2), QColor(colours().raised))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(TEAL if lane[0].name else NEUTRAL))
         for visit in lane:

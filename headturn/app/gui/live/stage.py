@@ -1,55 +1,68 @@
-"""The source's picture with its names; or, when there is none, the reason and what to do."""
+"""The source's picture with its names, or all the cameras; or else why there is none, and what to do."""
 
 import time
+from functools import partial
 
 from PyQt6.QtCore import QPoint, QTimer
-from PyQt6.QtWidgets import QMenu, QStackedWidget
+from PyQt6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from headturn.app.gui.commands import Commands
-from headturn.app.gui.face_view import FaceView
-from headturn.app.gui.overlay import OverlayStyle, mark_of
+from headturn.app.gui.live.camera_view import CameraView, marks_of, state_of
+from headturn.app.gui.live.grid import Grid
+from headturn.app.gui.overlay import OverlayStyle
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, RED
 from headturn.app.gui.widgets import action_button, button, plain_caption
+from headturn.pipeline.cameras.areas import Area
 from headturn.pipeline.results import FrameResult
-from headturn.sources.source import State
 
 FLAT_OUT_PERIOD_S = 1 / 30  # painting every frame would only take time from recognising them
-_TROUBLES = {
-    State.BUSY: "The camera is busy",
-    State.DENIED: "Access was refused",
-    State.UNPLUGGED: "Waiting for the camera",
-    State.RECONNECTING: "Reconnecting",
-}
+WELCOME = (
+    "It learns a face from one photo, and names it however the head turns. No webcam was found, so see it "
+    "work on sample faces, or drop a photo or a video here."
+)
 
 
 class Stage(QStackedWidget):
     def __init__(self, session: Session, commands: Commands) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._drawing = session, commands.cameras.ignore
         self._result: FrameResult | None = None  # the one on screen, which clicks refer to
         self._shown_s = 0.0
-        self.view = FaceView("Live view")
+        self.view, self.grid = CameraView("Live view"), Grid(session)
         self.view.face_clicked.connect(self._offer)
+        self.view.area_drawn.connect(self._ignore)
+        self.view.area_clicked.connect(self._offer_area)
+        self._drawing.toggled.connect(self._show_frame)
         self.menu = QMenu(self)
         self.menu.aboutToHide.connect(lambda: self._later.start(0))
         self._camera = button("Start the camera", session.open_camera, "camera", "primary")
         self._demo = action_button(commands.demo, "Try the demo", "primary")
         self._retry = button("Try again", session.sources.retry, "loop", "primary")
+        self._edit = action_button(commands.cameras.edit, "Edit this camera")
         self._others = (
-            action_button(commands.open_video, "Open a video"),
             action_button(commands.enrol_photos, "Enrol from a photo"),
+            action_button(commands.open_video, "Open a video"),
+            action_button(commands.cameras.add, "Add a camera"),
         )
-        self.placeholder = Placeholder(self._camera, self._demo, self._retry, *self._others)
-        self.addWidget(self.placeholder)
-        self.addWidget(self.view)
+        self.placeholder = Placeholder(self._camera, self._demo, self._retry, self._edit, *self._others)
+        for part in (self.placeholder, self.view, self.grid):
+            self.addWidget(part)
+        self.setMinimumSize(
+            self.view.minimumSize()
+        )  # the placeholder's buttons never share it with the panel
         self._later = QTimer(self)
         self._later.setSingleShot(True)
         self._later.timeout.connect(self._show_frame)
         session.viewer.advanced.connect(self._advance)
         session.preferences.changed.connect(self._show_frame)
-        for event in (session.viewer.changed, session.engine.changed, session.ticked):
+        for event in (
+            session.viewer.changed,
+            session.engine.changed,
+            session.sources.changed,
+            session.ticked,
+        ):
             event.connect(self._show_state)
 
     def _advance(self) -> None:
@@ -67,33 +80,25 @@ class Stage(QStackedWidget):
         self._shown_s = time.perf_counter()
         self.view.look = OverlayStyle(choices.mesh, choices.axes)
         self.view.mirrored = self._session.is_mirrored
-        if result is None:
+        self.view.areas = viewer.feed.camera.ignore if viewer.feed else ()
+        self.view.is_drawing = self._drawing.isChecked() and viewer.feed is not None
+        if result is None or viewer.source is None:
             self.view.display(None)
             return
         selected = viewer.selected if choices.panel and len(result.faces) > 1 else None
-        paper = self._session.engine.settings.paper
-        waiting = self._session.visits.log.awaiting_turn(viewer.source) if viewer.source else set()
-        self.view.display(
-            result.frame.rgb,
-            [
-                mark_of(face, selected=face is selected, nearest=paper, awaits_turn=face.track in waiting)
-                for face in result.faces
-            ],
-        )
+        self.view.display(result.frame.rgb, marks_of(self._session, result, viewer.source, selected))
         if self.currentWidget() is not self.view:
             self._show_state()
 
     def _show_state(self) -> None:
         session, viewer, say = self._session, self._session.viewer, self.placeholder.say
-        status = viewer.source.status if viewer.source else None
-        trouble = status and _TROUBLES.get(status.state)
-        if viewer.result and not trouble:
-            if self.currentWidget() is not self.view:
-                self.setCurrentWidget(self.view)
-                if self.isVisible():
-                    self.view.setFocus()
+        if session.sources.shows_grid and not session.engine.problem:
+            self._turn_to(self.grid)
             return
-        is_idle = False
+        if viewer.result and not viewer.trouble:
+            self._turn_to(self.view)
+            return
+        is_idle, has_camera = False, bool(session.sources.webcams or session.wall.saved)
         if session.engine.problem:
             say("alert", "Headturn is not ready", "The message above says why, and how to go on.", AMBER)
         elif session.engine.recogniser is None:
@@ -104,23 +109,47 @@ class Stage(QStackedWidget):
             )
         elif viewer.problem:
             say("alert", "This source cannot be shown", viewer.problem, RED)
-        elif status and trouble:
-            say("camera", trouble, f"{status.message} Headturn keeps trying.", AMBER)
-        elif viewer.is_active:
+        elif viewer.feed and viewer.trouble:
+            state, colour = state_of(viewer.feed)
+            say("camera", state, f"{viewer.trouble} Headturn keeps trying.", colour)
+        elif session.sources.is_active:
             say("camera", "Opening the source", "")
+        elif has_camera:
+            is_idle = True
+            say("camera", "The camera is off", "Start it to see who is there, or drop a video here.")
         else:
             is_idle = True
-            if session.sources.cameras:
-                say("camera", "The camera is off", "Start it to see who is there, or drop a video here.")
-            else:
-                text = "No camera was found. See it work on sample faces, or drop a video or a photo here."
-                say("face", "Welcome to Headturn", text)
-        self._camera.setVisible(is_idle and bool(session.sources.cameras))
-        self._demo.setVisible(is_idle and not session.sources.cameras)
+            say("face", "Welcome to Headturn", WELCOME)
+        is_saved = viewer.feed is not None and viewer.feed.camera.id is not None
+        self._camera.setVisible(is_idle and has_camera)
+        self._demo.setVisible(is_idle and not has_camera)
         self._retry.setVisible(viewer.problem is not None)
+        self._edit.setVisible(is_saved and bool(viewer.trouble))
         for other in self._others:
-            other.setVisible(is_idle or viewer.problem is not None)
-        self.setCurrentWidget(self.placeholder)
+            other.setVisible(is_idle or (viewer.problem is not None and not is_saved))
+        self._turn_to(self.placeholder)
+
+    def _turn_to(self, part: QWidget) -> None:
+        if part is not self.currentWidget():
+            if self.isVisible():
+                self.setFocus()  # or else Qt hands the focus to a button, for Space to press
+            self.setCurrentWidget(part)
+            if part is self.view and self.isVisible():
+                part.setFocus()
+
+    def _ignore(self, area: Area) -> None:
+        self._drawing.setChecked(False)
+        if feed := self._session.viewer.feed:
+            self._session.wall.ignore(feed.camera, [*feed.camera.ignore, area])
+
+    def _offer_area(self, area: Area, where: QPoint) -> None:
+        if feed := self._session.viewer.feed:
+            others = [each for each in feed.camera.ignore if each != area]
+            self.menu.clear()
+            self.menu.addAction(
+                "Watch this area again", partial(self._session.wall.ignore, feed.camera, others)
+            )
+            self.menu.popup(where)
 
     def _offer(self, index: int, where: QPoint) -> None:
         """The offers keep to the frame that was clicked, although the source goes on behind the menu."""

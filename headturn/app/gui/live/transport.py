@@ -1,14 +1,16 @@
-"""A recording's controls."""
+"""A recording's controls, above its timeline."""
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QMouseEvent
-from PyQt6.QtWidgets import QFrame, QSizePolicy, QSlider, QStyle
+from PyQt6.QtWidgets import QFrame, QSizePolicy
 
 from headturn.app.gui.commands import Commands
 from headturn.app.gui.icons import icon
-from headturn.app.gui.live.lanes import LANE_PX, LANES_IN_SIGHT, Lanes
+from headturn.app.gui.live.lanes import LANE_PX, Lanes, SeekBar
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import Segments, column, label, row, scrolled, tool_button, with_role
+from headturn.app.gui.widgets import STRETCH, Segments, column, label, row, scrolled, tool_button, with_role
+
+CLOCK_PX, SCROLL_BAR_PX = 112, 10
+FEWEST_LANES, LANES_SHARE = 3, 0.28  # of the window's height; beyond it they scroll
 
 
 class Transport(QFrame):
@@ -17,23 +19,25 @@ class Transport(QFrame):
         viewer = self._viewer = session.viewer
         self._play = commands.play
         self._icons = {True: icon("play"), False: icon("pause")}
-        self.slider = _SeekBar(Qt.Orientation.Horizontal)
+        self.slider = SeekBar(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Position")
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.actionTriggered.connect(lambda: viewer.seek(self.slider.sliderPosition()))
-        self._position = label(role="muted", centred=True)
+        self.clock = label(role="muted")
+        self.clock.setFixedWidth(CLOCK_PX)
         self.speed = Segments(
             "Speed",
             {"real": "Real speed", "flat": "Flat out"},
             lambda key: viewer.set_flat_out(key == "flat"),
         )
-        steps = map(tool_button, (commands.back, commands.play, commands.forward))
-        loop = tool_button(commands.loop)
-        parts = row(*steps, 8, self.slider, 8, self._position, 4, loop, 4, self.speed, spacing=2, margin=6)
-        self.lanes = Lanes(session)
-        timeline = scrolled(column(self.lanes))
-        timeline.setFixedHeight(LANES_IN_SIGHT * LANE_PX)  # or the picture would shrink with each newcomer
-        with_role(self, "card").setLayout(column(parts, row(6, timeline, 6, spacing=0), 6, spacing=0))
+        steps = map(tool_button, (commands.back, commands.play, commands.forward, commands.loop))
+        self.lanes = Lanes(session, self.slider)
+        self._timeline = scrolled(column(self.lanes))
+        seeking = row(4, self.clock, self.slider, SCROLL_BAR_PX, spacing=0)
+        body = column(
+            row(*steps, STRETCH, self.speed, spacing=2), seeking, self._timeline, spacing=2, margin=6
+        )
+        with_role(self, "card").setLayout(body)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         viewer.changed.connect(self._refresh)
         session.ticked.connect(self._show_position)
@@ -46,19 +50,25 @@ class Transport(QFrame):
         self.speed.set_current("flat" if viewer.flat_out else "real")
         self.slider.setMaximum(count - 1)
         self.slider.setPageStep(max(count // 10, 1))
-        self._position.setFixedWidth(self.fontMetrics().horizontalAdvance(f"{count:,} / {count:,}") + 8)
         self._show_position()
 
     def _show_position(self) -> None:
-        self._position.setText(f"{self._viewer.position + 1:,} / {self.slider.maximum() + 1:,}")
+        viewer, window = self._viewer, self.window()
+        if not (viewer.is_recording and viewer.source and window):
+            return
+        now, end = (clock_text(viewer.source.time_at(at)) for at in (viewer.position, self.slider.maximum()))
+        self.clock.setText(f"{now} / {end}")
+        self.clock.setToolTip(f"Frame {viewer.position + 1:,} of {self.slider.maximum() + 1:,}")
         if not self.slider.isSliderDown():
-            self.slider.setValue(self._viewer.position)
+            self.slider.setValue(viewer.position)
+        most = int(LANES_SHARE * window.height() / LANE_PX)
+        self._timeline.setFixedHeight(LANE_PX * max(min(len(self.lanes.lanes), most), FEWEST_LANES))
+        self.lanes.update()
 
 
-class _SeekBar(QSlider):
-    def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        """A click goes to its place, as in any player, instead of a page toward it."""
-        if event:
-            x = round(event.position().x())
-            self.setSliderPosition(QStyle.sliderValueFromPosition(0, self.maximum(), x, self.width()))
-        super().mousePressEvent(event)
+def clock_text(seconds: float) -> str:
+    """As a player shows it, with tenths where there is room."""
+    minutes, tenths = divmod(int(10 * seconds + 1e-6), 600)
+    if minutes < 60:
+        return f"{minutes}:{tenths / 10:04.1f}"
+    return f"{minutes // 60}:{minutes % 60:02}:{tenths // 10:02}"

@@ -24,6 +24,7 @@ from headturn.app.gui.widgets import (
     redraw,
     row,
     search_field,
+    tool_button,
 )
 from headturn.plurals import count_of
 
@@ -38,7 +39,7 @@ class PeoplePage(QWidget):
         self.count = label(role="muted")
         self._everyone = QWidget()
         self.search = search_field("Search people", self._everyone)
-        self.search.setFixedWidth(260)
+        self.search.setMaximumWidth(260)
         self.search.textChanged.connect(self._refresh)
         self.tiles = Tiles("People", self._tile_of)
         self.names = self.tiles.keys
@@ -66,11 +67,9 @@ class PeoplePage(QWidget):
         self._menu.addActions([self.open, *self._edits.all])
         tools = action_button(commands.undo, "Undo"), self.search, button("Enrol", enrol, "enrol", "primary")
         edits = (action_button(edit, edit.text()) for edit in self._menu.actions())
-        transfers = (
-            action_button(commands.import_people, "Import"),
-            action_button(commands.export_people, "Export"),
-        )
+        transfers = map(tool_button, (commands.import_people, commands.export_people))
         top = row(label("People", "title"), 4, self.count, STRETCH, *tools)
+        top.setStretchFactor(self.search, 4)
         body = column(top, self._warning_bar, self._stack, row(*edits, STRETCH, *transfers), spacing=12)
         body.setStretchFactor(self._stack, 1)
         self._everyone.setLayout(body)

@@ -14,7 +14,7 @@ from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import STRETCH, action, action_button, column, elided, frame, label, quoted, row
 from headturn.plurals import count_of
 
-SIDE_PX, LONGEST_NAME_PX = 356, 380
+SIDE_PX, LONGEST_NAME_PX = 356, 340
 
 
 class PersonPage(QWidget):
@@ -42,7 +42,7 @@ class PersonPage(QWidget):
         hint = label("From the selected photo. Drag to turn it.", "caption", centred=True)
         self._angles = frame(column(8, label("Angles that their photos cover", "section"), self.coverage))
         side = frame(column(self.head, hint, self._angles, margin=14), "card")
-        side.setFixedWidth(SIDE_PX)
+        side.setMaximumWidth(SIDE_PX)
         add, rename, merge, remove = self.edits.all
         bottom = row(
             action_button(add, "Add a photo", "primary"),

@@ -29,7 +29,7 @@ class Demo:
                 prefix="headturn-demo-", ignore_cleanup_errors=True
             )
             text = f"This is the demo; whoever you enrol in it is not kept. {CREDIT}"
-            self._notices.show("demo", Notice(text, "info", {"Leave the demo": self._dismiss}))
+            self._notices.show("demo", Notice(text, "info", {"Leave the demo": self.dismiss}))
             self.is_on = True
             self.switched.emit()
 
@@ -44,6 +44,6 @@ class Demo:
         if self._gallery:
             self._gallery.cleanup()
 
-    def _dismiss(self) -> None:
+    def dismiss(self) -> None:
         self.leave()
         self.dismissed.emit()

@@ -7,12 +7,13 @@ from psygnal import EmitLoopError, Signal
 
 from headturn.app.sentences import in_words
 
-Topic = Literal["error", "warning", "file", "engine", "demo"]
+Topic = Literal["error", "warning", "file", "offline", "slow", "engine", "demo"]
+Tone = Literal["info", "warning", "error"]
 
 
 class Notice(NamedTuple):
     text: str
-    tone: Literal["info", "warning", "error"]
+    tone: Tone
     actions: Mapping[str, Callable[[], object]] = {}  # by the text of their links
 
 
@@ -54,5 +55,8 @@ class Notices:
     def confirm(self, text: str) -> None:
         """Say that something worked, which makes the last error old news."""
         self.dismiss("error")
+        self.mention(text)
+
+    def mention(self, text: str) -> None:
         self.confirmation = text
         self.confirmed.emit()

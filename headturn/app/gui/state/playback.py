@@ -1,13 +1,12 @@
-"""One source, opened and recognised on a thread of its own."""
+"""A recording, opened and recognised on a thread of its own."""
 
+import threading
 import time
 from bisect import bisect_left
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from contextlib import closing
 from typing import NamedTuple, Protocol
 
-from headturn.app.gui.state.controls import Controls
 from headturn.app.gui.state.work import Worker
 from headturn.outputs.sink import Sink
 from headturn.pipeline.recogniser import Recogniser
@@ -16,9 +15,7 @@ from headturn.pipeline.tracks.evidence import POOLED_FRAMES
 from headturn.pipeline.visits.log import VisitLog
 from headturn.pipeline.visits.timeline import Timeline
 from headturn.sources.biwi import BiwiSequence
-from headturn.sources.source import Source
-
-HANDOVER_S = 0.5  # enough for the last playback to free its camera; a silent stream is not waited for
+from headturn.sources.source import Pace, Source
 
 
 class Shown(NamedTuple):
@@ -27,14 +24,66 @@ class Shown(NamedTuple):
     at_s: float  # by the performance counter
 
 
+class Controls:
+    """Play, pause, step and seek, shared between the GUI thread and the one that plays."""
+
+    def __init__(self, *, paused: bool, flat_out: bool) -> None:
+        self.paused, self.flat_out = paused, flat_out
+        self.stopped = False
+        self._start: int | None = None
+        self._steps = 0
+        self._pace = Pace()
+        self._changed = threading.Condition()
+
+    def set(self, *, paused: bool, flat_out: bool) -> None:
+        with self._changed:
+            self.paused, self.flat_out, self._steps, self._pace = paused, flat_out, 0, Pace()
+            self._changed.notify()
+
+    def step(self) -> None:
+        with self._changed:
+            self._steps += 1
+            self._changed.notify()
+
+    def seek(self, position: int) -> None:
+        with self._changed:
+            self._start, self._steps = position, 0
+            self._changed.notify()
+
+    def stop(self) -> None:
+        with self._changed:
+            self.stopped = True
+            self._changed.notify()
+
+    @property
+    def is_seeking(self) -> bool:
+        return self._start is not None
+
+    def next_start(self) -> int | None:
+        """Wait to be told where to play from; None means stop."""
+        with self._changed:
+            self._changed.wait_for(lambda: self.stopped or self.is_seeking)
+            start, self._start, self._pace = self._start, None, Pace()
+            return None if self.stopped else start
+
+    def wait_until_due(self, time_s: float) -> bool:
+        """Wait for a frame's turn; False if play has stopped or moved elsewhere."""
+        with self._changed:
+            while not (self.stopped or self.is_seeking):
+                if self._steps:
+                    self._steps -= 1
+                    return True
+                if self.paused:
+                    self._changed.wait()
+                elif self.flat_out or not self._changed.wait(self._pace.delay_s(time_s)):
+                    return True
+            return False
+
+
 class Audience(Protocol):
     """Called on the GUI thread, and never once the playback has been stopped."""
 
-    @property
-    def ask_turn(self) -> bool:
-        """Read on the playback's thread, at each of a camera's frames."""
-
-    def on_opened(self, source: Source, timeline: Timeline | None) -> None: ...
+    def on_opened(self, source: Source, timeline: Timeline) -> None: ...
     def on_frame(self, shown: Shown) -> None: ...
     def on_end(self) -> None: ...
     def on_failure(self, error: Exception) -> None: ...
@@ -58,41 +107,23 @@ class Playback:
         self._worker, self._log, self._absence_s = worker, log, absence_s
         self._source: Source | None = None
 
-    def start(self, open_source: Callable[[], Source], after: Future[None] | None) -> Future[None]:
-        return self._worker.submit(lambda: self._run(open_source, after))
+    def start(self, open_source: Callable[[], Source], start_s: float) -> None:
+        self._worker.submit(lambda: self._run(open_source, start_s))
 
     def stop(self) -> None:
         self.controls.stop()
         if self._source:
             self._source.interrupt()
 
-    def _run(self, open_source: Callable[[], Source], after: Future[None] | None) -> None:
-        if after:
-            wait([after], HANDOVER_S)
+    def _run(self, open_source: Callable[[], Source], start_s: float) -> None:
         try:
             if not self.controls.stopped:
-                with open_source() as source:
-                    self._source = source
-                    if not self.controls.stopped:  # while it opened, `stop` had nothing to interrupt
-                        self._watch(source) if source.live else self._play(source)
+                with open_source() as self._source:
+                    self.controls.seek(self._source.position_at(start_s))
+                    self._play(self._source)
         except Exception as error:
             failure = error
             self._tell(lambda: self._audience.on_failure(failure))
-
-    def _watch(self, camera: Source) -> None:
-        self._tell(lambda: self._audience.on_opened(camera, None))
-        self._log.begin(camera, self._recogniser.descriptor.name, self._absence_s)
-        try:
-            with (
-                closing(camera.frames()) as frames,
-                closing(self._recogniser.watch(frames, live=True)) as results,
-            ):
-                for result in results:
-                    self._log.add(result, camera, ask_turn=self._audience.ask_turn)
-                    self._show(camera, result, result.frame.number)
-        finally:
-            self._log.end(camera)
-        self._tell(self._audience.on_end)
 
     def _play(self, recording: Source) -> None:
         timeline = Timeline(self._log, recording, self._recogniser.descriptor.name, self._absence_s)

@@ -1,5 +1,6 @@
 """All the state of one window, and what its parts have to do with one another."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -18,21 +19,34 @@ from headturn.app.gui.state.explainer import Explainer
 from headturn.app.gui.state.missing_models import MissingModels
 from headturn.app.gui.state.notices import Notices
 from headturn.app.gui.state.preferences import Choices, Preferences
+from headturn.app.gui.state.sending import Sending
 from headturn.app.gui.state.source_selector import SourceSelector
 from headturn.app.gui.state.thumbnails import Thumbnails
 from headturn.app.gui.state.viewer import Viewer
 from headturn.app.gui.state.visit_search import VisitSearch
 from headturn.app.gui.state.visits import Visits
+from headturn.app.gui.state.wall import Wall
 from headturn.app.gui.state.work import Background, Post, Tasks, Worker
 from headturn.errors import HeadturnError
 from headturn.outputs.sink import Sink, Sinks
 from headturn.parallel import core_count
+from headturn.pipeline.cameras.saved import Camera
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.settings import Settings
 from headturn.sources.biwi import BiwiSequence
+from headturn.sources.source import Source
 
 POLL_PERIOD_S = 0.5
-MOST_PLAYERS = 16  # one plays; the others were stopped, and wait for a silent stream to time out
+
+
+class _SharedSinks(Sinks):
+    """Several cameras write at once."""
+
+    _lock = threading.Lock()
+
+    def write(self, result: FrameResult, source: Source) -> None:
+        with self._lock:
+            super().write(result, source)
 
 
 class Session:
@@ -54,7 +68,7 @@ class Session:
         self.background = Background(post, self.notices.report)
         self.worker = Worker(self.background, "jobs")
         self._face_worker = Worker(self.background, "faces")  # for lists of photos, which take a while
-        self._players = Worker(self.background, "playback", MOST_PLAYERS)
+        self._player = Worker(self.background, "playback")
         self.tasks = Tasks(self.background)
         self.preferences = Preferences(choices, given, save, self.worker)
         self.engine = Engine(self.tasks, self.notices)
@@ -63,11 +77,13 @@ class Session:
         self.editor = Editor(self.directory, self.worker, self.notices)
         self.thumbnails = Thumbnails(self.directory, self.worker)
         # A full disk ends the record, and not the show.
-        sink = Sinks(sinks, lambda error: self.background.post(partial(self.notices.report, error)))
+        sink = _SharedSinks(sinks, lambda error: self.background.post(partial(self.notices.report, error)))
         self.visits = Visits(gallery, self.engine, self.editor, self.background, self.notices)
         self.visit_search = VisitSearch(self.visits)
-        self.viewer = Viewer(self.directory, self.visits, self.preferences, self._players, sink)
-        self.sources = SourceSelector(self.viewer, self.engine, self.preferences, self.worker)
+        self.viewer = Viewer(self.directory, self.visits, self.preferences, self._player, sink)
+        self.sending = Sending(self.background, self.notices)
+        self.wall = Wall(self.engine, self.visits, self.preferences, self.sending, self.worker, self.notices)
+        self.sources = SourceSelector(self.viewer, self.wall, self.engine, self.preferences, self.worker)
         self.explainer = Explainer(self.engine, self.viewer, self.worker)
         self.draft = Draft(self.engine, self.editor, self.worker, self.notices)
         self.batch = Batch(self.engine, self.editor, self.tasks, self._face_worker)
@@ -88,32 +104,55 @@ class Session:
         source = self.viewer.source
         return self.preferences.choices.mirror and source is not None and source.is_webcam
 
+    @property
+    def _is_playing(self) -> bool:
+        return self.wall.is_on or (self.viewer.is_active and not self.viewer.paused)
+
     def start(self, source: str | None, *, demo: bool) -> None:
-        self.sources.find_cameras()
+        self.sources.find_webcams()
         if demo:
             self.start_demo()
         else:
             self._use_gallery()
             self.sources.open(source) if source else self.sources.open_usual()
 
-    def open(self, source: str) -> None:
+    def open(self, source: str, at_s: float = 0) -> None:
         """Show a source. Other people's faces have no place in the demo's gallery, so this leaves it."""
         self.demo.leave()
-        self.sources.open(source)
+        self.sources.open(source, at_s)
         self.source_chosen.emit()
 
+    def show_camera(self, camera: Camera | None = None) -> None:
+        """With none, all that are saved."""
+        self.sources.show_camera(camera)
+        self.source_chosen.emit()
+
+    def show_added(self, _: Camera) -> None:
+        """Show just what a restart would."""
+        self.wall.list_saved()
+        self.show_camera()
+        self.wall.drop_unsaved()
+
     def open_camera(self) -> None:
-        if self.sources.cameras:
-            self.open(str(self.sources.cameras[0].number))
+        if self.wall.saved:
+            self.show_camera()
+        elif self.sources.webcams:
+            self.open(str(self.sources.webcams[0].number))
         else:
             self.notices.report(HeadturnError("No camera was found; plug one in, or use a photo."))
 
     def enrol_from_camera(self) -> None:
-        name, is_live = self.draft.name, self.viewer.source is not None and self.viewer.source.live
-        if not is_live:
-            self.open_camera()
-        if is_live or self.sources.cameras:
-            self.draft.begin(Step.CAMERA, name)
+        """The one that is enlarged, or else the first webcam, or else the first that is saved."""
+        name, webcams = self.draft.name, self.sources.webcams
+        if self.viewer.feed is None:
+            if webcams:
+                self.open(str(webcams[0].number))
+            elif self.wall.saved:
+                self.show_camera(self.wall.saved[0])
+            else:
+                self.open_camera()
+                return
+        self.draft.begin(Step.CAMERA, name)
 
     def enrol_face(self, result: FrameResult, face: FaceResult, name: str = "") -> None:
         self.draft.open(lambda: result.frame.rgb, face.face, name)
@@ -125,7 +164,7 @@ class Session:
 
     def start_batch(self) -> None:
         # A core is left to the video, so that it stays smooth.
-        self.batch.start(max(core_count() - 1, 1) if self.viewer.is_playing else None)
+        self.batch.start(max(core_count() - 1, 1) if self._is_playing else None)
 
     def tick(self) -> None:
         if time.monotonic() - self._polled_s >= POLL_PERIOD_S:
@@ -133,18 +172,22 @@ class Session:
             self.directory.poll()
             self.visits.tick()
             self.models.poll()
-            if not (self.sources.cameras or self.viewer.is_playing):
-                self.sources.find_cameras()  # the user has been told to plug one in
+            self.wall.list_saved()
+            if not (self.sources.webcams or self._is_playing):
+                self.sources.find_webcams()  # the user has been told to plug one in
+        self.wall.update()
         self.ticked.emit()
 
     def close(self) -> None:
         """Tell every thread to end. This never waits; `finish` does."""
         self.background.close()
         self.sources.stop()
+        self.wall.close()
+        self.sending.close()
         self.visits.close()
         self.worker.close()
         self._face_worker.close()
-        self._players.close()
+        self._player.close()
         self.tasks.close(self.engine.release)
 
     def finish(self, timeout_s: float) -> bool:
@@ -163,6 +206,8 @@ class Session:
         self.editor.forget()
         self.directory.open(self.demo.folder or self._own_gallery)
         self.visits.open(self.directory.gallery.folder)
+        self.wall.open(self.directory.gallery.folder)
+        self.sending.open(self.directory.gallery.folder)
         self._load()
 
     def _load(self) -> None:

@@ -1,21 +1,21 @@
-"""What the live view shows: a source, its newest result, and the face that is selected."""
+"""The large picture on Live: a camera or a recording, its newest result, and the selected face."""
 
+import time
 from collections.abc import Callable
-from concurrent.futures import Future
 
 from psygnal import Signal
 
-from headturn.app.gui.state.controls import Controls
 from headturn.app.gui.state.current_names import with_current_names
 from headturn.app.gui.state.directory import Directory
-from headturn.app.gui.state.playback import Playback, Shown
+from headturn.app.gui.state.playback import Controls, Playback, Shown
 from headturn.app.gui.state.preferences import Preferences
 from headturn.app.gui.state.run import Report, Traces
 from headturn.app.gui.state.visits import Visits
 from headturn.app.gui.state.work import Worker
 from headturn.app.sentences import in_words
-from headturn.gallery.history.records import Stranger
+from headturn.gallery.history.records import Visit
 from headturn.outputs.sink import Sink
+from headturn.pipeline.cameras.feed import Feed
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.visits.timeline import Timeline
@@ -25,7 +25,7 @@ from headturn.sources.source import Source
 class Viewer:
     changed = Signal()  # the source or the controls
     advanced = Signal()  # the result or the selection
-    opened = Signal()
+    opened = Signal()  # its first frame has come
     finished = Signal()
     face_chosen = Signal()
 
@@ -41,40 +41,41 @@ class Viewer:
         self._directory, self._visits, self._preferences = directory, visits, preferences
         self._worker, self._sink = worker, sink
         self._playback: Playback | None = None
-        self._running: Future[None] | None = None
         self._clear()
         directory.edited.connect(self._follow_directory)
 
     def _clear(self) -> None:
-        self.source: Source | None = None
+        self.feed: Feed | None = None
+        self._recording: Source | None = None
         self.timeline: Timeline | None = None  # of a recording
         self.result: FrameResult | None = None
-        self.problem: str | None = None
+        self._problem: str | None = None
         self.position = 0
         self.paused = self.ended = self._is_stale = False
         self.report, self.traces = Report(self._directory), Traces()
         self._track: int | None = None
 
     @property
-    def ask_turn(self) -> bool:
-        return self._preferences.choices.ask_turn
+    def source(self) -> Source | None:
+        return self.feed.source if self.feed else self._recording
 
     @property
     def is_active(self) -> bool:
-        return self._playback is not None
-
-    @property
-    def is_playing(self) -> bool:
-        return self.is_active and not self.paused
+        return (self._playback or self.feed) is not None and self.problem is None
 
     @property
     def is_recording(self) -> bool:
-        return self.source is not None and not self.source.live
+        return self._recording is not None
+
+    @property
+    def problem(self) -> str | None:
+        """Why no frames will come."""
+        return self.feed.status.message if self.feed and self.feed.failure else self._problem
 
     @property
     def trouble(self) -> str | None:
         """Why no frames come, for now or for good."""
-        return self.source.status.message if self.source else self.problem
+        return self.feed.status.message if self.feed else self._problem
 
     @property
     def selected(self) -> FaceResult | None:
@@ -83,20 +84,29 @@ class Viewer:
         return max(faces, key=lambda face: (face.track == self._track, face.face.size_px), default=None)
 
     def play(
-        self,
-        recogniser: Recogniser,
-        open_source: Callable[[], Source],
-        start: int = 0,
-        *,
-        paused: bool = False,
+        self, recogniser: Recogniser, open_source: Callable[[], Source], start_s: float, *, paused: bool
     ) -> None:
         self._halt()
         self.paused = paused
-        controls = Controls(start, paused=paused, flat_out=self.flat_out)
+        controls = Controls(paused=paused, flat_out=self.flat_out)
         log, absence_s = self._visits.log, self._preferences.choices.absence_s
         self._playback = Playback(recogniser, controls, self, self._sink, self._worker, log, absence_s)
-        self._running = self._playback.start(open_source, after=self._running)
+        self._playback.start(open_source, start_s)
         self._announce()
+
+    def watch(self, feed: Feed | None) -> None:
+        if feed is not self.feed:
+            self._halt()
+            self.feed = feed
+        self._announce()
+
+    def take(self, feed: Feed, result: FrameResult) -> None:
+        """A camera's frame that is on screen, large or small. On the feed's thread."""
+        assert feed.source is not None
+        self._sink.write(result, feed.source)
+        if feed is self.feed:
+            shown = Shown(result, result.frame.number, time.perf_counter())
+            self._worker.background.post(lambda: self.on_frame(shown) if feed is self.feed else None)
 
     def stop(self) -> None:
         self._halt()
@@ -140,12 +150,11 @@ class Viewer:
             self._playback.controls.seek(self.position)
             self.changed.emit()
 
-    def seek_next_visit(self, visitor: int | Stranger) -> None:
+    def seek_next_visit(self, lane: list[Visit]) -> None:
         """After their last, it is their first again."""
-        if timeline := self.timeline:
-            visits = (visit for lane in timeline.lanes() for visit in lane if visit.visitor == visitor)
-            if starts := [timeline.positions.get(visit.start, 0) for visit in visits]:
-                self.seek(next((start for start in starts if start > self.position), starts[0]))
+        if source := self._recording:
+            starts = [source.position_at(visit.start) for visit in lane]
+            self.seek(next((start for start in starts if start > self.position), starts[0]))
 
     def look_again(self) -> None:
         """The gallery has changed. Frames are recognised ahead, so this also goes for where play stops."""
@@ -158,28 +167,27 @@ class Viewer:
             self.result = with_current_names(self.result, self._directory)
             self.advanced.emit()
 
-    def on_opened(self, source: Source, timeline: Timeline | None) -> None:
-        self.source, self.timeline = source, timeline
-        self.opened.emit()
+    def on_opened(self, source: Source, timeline: Timeline) -> None:
+        self._recording, self.timeline = source, timeline
         self.changed.emit()
 
     def on_frame(self, shown: Shown) -> None:
         assert self.source is not None
         result = with_current_names(shown.result, self._directory)
-        self.result, self.position = result, shown.position
+        is_first, self.result, self.position = self.result is None, result, shown.position
+        if is_first:
+            self.opened.emit()
         if self.paused:
             self.traces.break_off()
         self.traces.add(result, self.selected, shown.at_s, live=self.source.live)
-        if not self.source.live:
+        if self.is_recording:
             self.report.add(shown.position, result, self.source.label)
         self.advanced.emit()
 
     def on_end(self) -> None:
-        if not self.is_recording:
-            self.stop()
-        elif self._playback and self._playback.controls.is_seeking:
+        if self._playback and self._playback.controls.is_seeking:
             return
-        elif self.result is None:
+        if self.result is None:
             self._fail("None of its frames can be read; choose another source.")
         elif self.loop and not self.paused and self.position:
             self.seek(0)
@@ -194,7 +202,7 @@ class Viewer:
 
     def _fail(self, problem: str) -> None:
         self._halt()
-        self.problem = problem
+        self._problem = problem
         self._announce()
 
     def _halt(self) -> None:
