@@ -139,11 +139,12 @@ class Commands:
         dialogs.ask_where_to_save(self._window, "Export people", dialogs.EXPORTS, "people.jsonl", export)
 
     def _export_results(self) -> None:
-        self._export_table("results", FACE_COLUMNS, self._session.viewer.report.rows)
+        if report := self._session.viewer.report:
+            self._export_table("results", FACE_COLUMNS, report.rows)
 
     def _export_timeline(self) -> None:
-        if timeline := self._session.viewer.timeline:
-            self._export_table("timeline", VISIT_COLUMNS, lambda: list(map(visit_row, timeline.visits())))
+        visits = sorted((*lane for lane in self._session.viewer.lanes()), key=lambda visit: visit.start)
+        self._export_table("timeline", VISIT_COLUMNS, lambda: map(visit_row, visits))
 
     def _export_visits(self) -> None:
         search = self._session.visit_search

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMainWindow, QMenu, QWidget
@@ -27,6 +28,9 @@ class SourceMenu(QMenu):
         super().__init__("&Source", parent)
         self._session, self._commands = session, commands
         self._listed: object = None
+        self.played = QMenu("Recordings &played", parent)
+        self.played.setIcon(icon("clock"))
+        self.played.aboutToShow.connect(self._list_played)
         self.aboutToShow.connect(session.sources.find_webcams)
         self.aboutToShow.connect(session.sources.find_kinect)
         session.sources.changed.connect(self._refresh)
@@ -36,6 +40,7 @@ class SourceMenu(QMenu):
     def _refresh(self) -> None:
         session, asks, cameras = self._session, self._commands, self._commands.cameras
         asks.open_kinect.setVisible(session.sources.has_kinect or session.preferences.is_advanced)
+        self.played.setEnabled(bool(session.sources.played))
         saved = session.wall.saved
         webcams = [
             each for each in session.sources.webcams if all(c.address != str(each.number) for c in saved)
@@ -50,7 +55,17 @@ class SourceMenu(QMenu):
         ]
         _fill(self, [cameras.show_all, *choices, asks.open_kinect, cameras.add, SEPARATOR])
         _fill(self, [cameras.ignore, cameras.save, cameras.edit, cameras.remove, SEPARATOR])
-        _fill(self, [asks.open_video, asks.open_folder, asks.demo, SEPARATOR, asks.stop])
+        _fill(
+            self,
+            [asks.open_video, asks.open_folder, self.played.menuAction(), asks.demo, SEPARATOR, asks.stop],
+        )
+
+    def _list_played(self) -> None:
+        """Each opens where it was left, with its results."""
+        self.played.clear()
+        for path, report in self._session.sources.played.items():
+            reopen = partial(self._session.open, path, report.source.time_at(report.position), paused=True)
+            self.played.addAction(plain_caption(Path(path).name), reopen)
 
     def _choice(self, name: str, choose: Callable[[], object]) -> QAction:
         made = QAction(icon("camera"), plain_caption(name), self)

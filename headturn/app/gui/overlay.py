@@ -13,13 +13,13 @@ from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QP
 
 from headturn.app.gui.images import to_qimage, to_rgb
 from headturn.app.gui.label_layout import place_labels
+from headturn.app.gui.state.viewer import Label
 from headturn.core.arrays import Image, Indices
 from headturn.core.face import LANDMARK_COUNT, NOSE_TIP, Box, Face
 from headturn.core.fitted import fitted
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.tracks.solidity import is_large_enough
 
-UNKNOWN = "Unknown"
 NAMED_COLOUR, UNKNOWN_COLOUR, FLAT_COLOUR = "#3ee0bf", "#e9edf2", "#ffb84d"
 NEAREST_COLOUR = "#c3b8ff"
 AXIS_COLOURS = ("#ff6b6b", "#7be06b", "#5aa9ff")
@@ -43,13 +43,9 @@ class OverlayStyle:
     text_px: int = 15
 
 
-def mark_of(
-    result: FaceResult, *, selected: bool = False, nearest: bool = False, awaits_turn: bool = False
-) -> Mark:
-    """nearest: for the paper's method, whose answer is the nearest person, with no "unknown"."""
-    text, colour = (result.name, NAMED_COLOUR) if result.name else (UNKNOWN, UNKNOWN_COLOUR)
-    if nearest and result.best and not result.name:
-        text, colour = f"Nearest: {result.best}", NEAREST_COLOUR
+def mark_of(result: FaceResult, label: Label, *, selected: bool = False, awaits_turn: bool = False) -> Mark:
+    text = label.text
+    colour = {"named": NAMED_COLOUR, "unknown": UNKNOWN_COLOUR, "nearest": NEAREST_COLOUR}[label.kind]
     if result.depth:
         text += f" · {result.depth.distance_mm / 1000:.1f} m"
     if result.flat:
@@ -69,10 +65,16 @@ def annotated(result: FrameResult, *, nearest: bool = False) -> Image:
     """A copy of the frame with its names drawn in."""
     image = to_qimage(result.frame.rgb)
     look = OverlayStyle(text_px=max(12, min(image.width(), image.height()) // 30))
-    marks = [mark_of(face, nearest=nearest) for face in result.faces]
+    marks = [mark_of(face, _label_of(face, nearest)) for face in result.faces]
     with QPainter(image) as painter:
         paint_marks(painter, marks, QTransform(), QRectF(image.rect()), look)
     return to_rgb(image)
+
+
+def _label_of(face: FaceResult, nearest: bool) -> Label:
+    if face.name:
+        return Label(face.name, "named")
+    return Label(f"Nearest: {face.best}", "nearest") if nearest and face.best else Label()
 
 
 def paint_marks(

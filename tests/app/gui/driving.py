@@ -1,5 +1,7 @@
 """Using the window as a person would."""
 
+import re
+
 from PyQt6 import sip
 from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDropEvent
@@ -91,7 +93,9 @@ class User:
         dialog.close()
 
     def names_on_screen(self):
-        return [mark.text for mark in self.window.live.stage.view.marks] if self.viewer.result else []
+        """A stranger's number comes a moment after their face, and is left out."""
+        marks = self.window.live.stage.view.marks if self.viewer.result else []
+        return [re.sub(r"Stranger \d+", "Unknown", mark.text) for mark in marks]
 
     def wait_for_names(self, *names):
         self.wait(lambda: sorted(self.names_on_screen()) == sorted(names))

@@ -19,7 +19,7 @@ def test_work_that_waits_for_one_gallery_never_runs_against_another(launch, enro
     assert "was not done" in user.banner("warning")
 
 
-def test_a_restored_gallery_with_the_same_ids_puts_no_name_on_the_wrong_face(
+def test_a_gallery_that_is_swapped_for_another_puts_no_name_on_the_wrong_face(
     launch, enrolled, video, orl, tmp_path
 ):
     with Recogniser(tmp_path / "other") as other:

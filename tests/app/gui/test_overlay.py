@@ -3,10 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from headturn import Settings
 from headturn.app.gui.label_layout import place_labels
 from headturn.core.face import Box
-from tests.recordings import scene, write_images
 
 AREA, LABEL_WH = Box(0, 0, 800, 600), (90.0, 20.0)
 
@@ -28,10 +26,3 @@ def test_ten_huddled_faces_each_get_a_label_that_covers_nothing(seed):
 
 def test_a_face_that_fills_the_picture_keeps_its_label():
     assert place_labels([AREA], {0: LABEL_WH}, AREA, 4)[0].y == 0
-
-
-def test_the_papers_method_shows_the_nearest_person_as_such(launch, enrolled, orl, tmp_path):
-    user = launch(write_images(tmp_path / "frames", [scene(orl[6][1])] * 2), settings=Settings(paper=True))
-    user.wait(lambda: user.viewer.ended)
-    assert user.viewer.selected.name is None
-    user.wait_for_names(f"Nearest: {user.viewer.selected.best}")

@@ -31,7 +31,7 @@ def test_changes_by_another_program_reach_a_paused_frame_and_all_that_is_remembe
         gallery.rename("ORL 5", "Five")
     user.wait_for_names("Five", "Unknown")
     assert user.window.people.names.stringList() == ["Five"]
-    user.wait(lambda: [visit.who for visit in user.viewer.timeline.visits()] == ["Five"])
+    user.wait(lambda: [lane[0].name for lane in user.viewer.lanes() if lane[0].name] == ["Five"])
     assert "ORL" not in str(user.viewer.report.rows())
     user.wait(lambda: not any("ORL" in each.text() for each in user.window.findChildren(QLabel)))
 

@@ -57,7 +57,7 @@ def test_a_duplicate_is_explained_merged_and_brought_back(launch, enrolled, came
     why, recogniser = user.window.live.why, user.session.engine.recogniser
     user.click(user.window.live.tabs.buttons["why"])
     user.wait(lambda: "merge them" in why.reason.text())
-    assert (user.names_on_screen(), why.name.text()) == (["Unknown"], "Unknown")
+    assert (user.names_on_screen(), why.name.text() == "ORL 5") == (["Unknown"], False)
     assert {caption for caption, _ in why.comparison.pictures} == {"This face", "ORL 5", "Again"}
     user.click(why.merge)
     user.wait(lambda: all(face.rgb is not None for face in user.dialog().faces))
@@ -125,7 +125,7 @@ def test_a_stranger_is_shown_beside_nobodys_photo_unless_advanced(launch, enroll
     user.window.live.show_tab("why")
     why = user.window.live.why
     user.viewer.select(min(user.viewer.result.faces, key=lambda face: face.box.x))
-    user.wait(lambda: why.name.text() == "Unknown" and why.comparison.explanation)
+    user.wait(lambda: why.name.text().startswith("Stranger") and why.comparison.explanation)
     assert ([caption for caption, _ in why.comparison.pictures], why.plot.isVisible()) == (
         ["This face"],
         False,

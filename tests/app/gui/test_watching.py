@@ -19,7 +19,7 @@ from tests.recordings import scene, write_biwi
 
 def read_table(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+        return [row | {"processing_ms": None} for row in csv.DictReader(file)]
 
 
 def test_a_video_gives_the_rows_that_replay_gives_even_if_it_is_paused(launch, enrolled, video, tmp_path):

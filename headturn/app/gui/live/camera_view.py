@@ -36,13 +36,9 @@ def marks_of(
     session: Session, result: FrameResult, source: Source, selected: FaceResult | None = None
 ) -> list[Mark]:
     waiting = session.visits.log.awaiting_turn(source)
+    label_of = session.viewer.label_of
     return [
-        mark_of(
-            face,
-            selected=face is selected,
-            nearest=session.engine.settings.paper,
-            awaits_turn=face.track in waiting,
-        )
+        mark_of(face, label_of(face, source), selected=face is selected, awaits_turn=face.track in waiting)
         for face in result.faces
     ]
 

@@ -3,21 +3,24 @@
 from PyQt6.QtWidgets import QStackedWidget, QWidget
 
 from headturn.app.gui.placeholder import Placeholder
+from headturn.app.gui.state.report import Report
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.visitor_table import Line, VisitorTable
 from headturn.app.gui.widgets import column
+from headturn.errors import HeadturnError
 from headturn.gallery.history.records import Stranger, Visit
 from headturn.outputs.visit_tables import clock_text, duration_text
-
-NOW_S = 0.2  # a visit that goes on has ended a frame or two ago
+from headturn.pipeline.enrolment.outcomes import Enrolled
+from headturn.pipeline.recogniser import Recogniser
 
 
 class HerePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        self.table = VisitorTable(session, "Here now")
-        self.table.set_columns({"Who": 176, "When": 60})
+        self._session, self._viewer = session, session.viewer
+        self._lanes: dict[str, list[Visit]] = {}
+        self.table = VisitorTable(session, "Here now", self._enrol)
+        self.table.set_columns({"Who": 160, "When": 60})
         self.table.setHeaderHidden(True)
         self.table.activated.connect(self._go_to_chosen)
         placeholder = Placeholder(role="")
@@ -29,38 +32,41 @@ class HerePanel(QWidget):
         session.directory.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        viewer = self._session.viewer
-        if viewer.timeline and viewer.result:
-            now = viewer.result.frame.time_s
-            lines = [
-                self._line(
-                    lane[0],
-                    f"{duration_text(sum(visit.seconds for visit in lane))} in all",
-                    is_here=any(visit.start <= now <= visit.end + NOW_S for visit in lane),
-                )
-                for lane in viewer.timeline.lanes()
-            ]
+        report, result, source = self._viewer.report, self._viewer.result, self._viewer.source
+        self._lanes = {lane[0].who: lane for lane in self._viewer.lanes()}
+        if report and result:
+            lines = [_line_of_lane(report, lane, result.frame.time_s) for lane in self._lanes.values()]
         else:
             present = self._session.visits.log.present()
-            lines = [
-                self._line(visit, f"since {clock_text(visit.start)}")
-                for visit in present
-                if viewer.source and visit.source == viewer.source.label
-            ]
-        self.table.show_lines(sorted(lines, key=lambda line: line.is_faint))
+            lines = [_line_of_visit(visit) for visit in present if source and visit.source == source.label]
+        self.table.show_lines(lines)
         self._stack.setCurrentIndex(bool(lines))
 
-    def _line(self, visit: Visit, when: str, *, is_here: bool = True) -> Line:
-        view = (
-            self._session.visits.log.best_view(visit.visitor) if isinstance(visit.visitor, Stranger) else None
-        )
-        return Line(visit.visitor, [visit.who, when], view and view.crop, not is_here)
+    def _enrol(self, line: Line, recogniser: Recogniser, name: str, force: bool) -> Enrolled:
+        """Off the GUI thread. Whichever recording is showing by now, the stranger's own is asked."""
+        assert isinstance(line.visitor, Stranger)
+        kept = (report.hindsight for report in self._viewer.reports.copy().values())
+        for hindsight in (each for each in kept if each.best_view(line.visitor)):
+            return hindsight.name(recogniser, line.visitor, name, force=force)
+        raise HeadturnError(f"No picture of {line.visitor} is left; enrol them from a photo.")
 
     def _go_to_chosen(self) -> None:
-        viewer, chosen = self._session.viewer, self.table.chosen
-        if viewer.timeline and chosen:
-            for lane in viewer.timeline.lanes():
-                if lane[0].visitor == chosen.visitor:
-                    viewer.seek_next_visit(lane)
+        if self.table.chosen and (lane := self._lanes.get(self.table.chosen.cells[0])):
+            self._viewer.seek_next_visit(lane)
         else:
             self.table.name_button.click()
+
+
+def _line_of_visit(visit: Visit) -> Line:
+    crop = visit.best.crop if visit.stranger and visit.best else None
+    return Line(visit.visitor, [visit.who, f"since {clock_text(visit.start)}"], crop, visit=visit)
+
+
+def _line_of_lane(report: Report, lane: list[Visit], now_s: float) -> Line:
+    """Faint while they are out of view."""
+    first, seconds = lane[0], sum(visit.seconds for visit in lane)
+    view = report.hindsight.best_view(first.visitor) if first.stranger else None
+    is_here = any(visit.start <= now_s < visit.end for visit in lane)
+    return Line(
+        first.visitor, [first.who, f"{duration_text(seconds)} in all"], view and view.crop, not is_here
+    )

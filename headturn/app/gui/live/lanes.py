@@ -78,19 +78,19 @@ class Lanes(QWidget):
 
     def _paint_lane(self, painter: QPainter, index: int) -> None:
         lane, top = self.lanes[index], index * LANE_PX
+        is_named = self._viewer.report is not None and self._viewer.report.is_named(lane[0])
         who = elided(self, lane[0].who, int(self._names_px) - 6)
-        painter.setPen(QColor(colours().text if lane[0].name else colours().muted))
+        painter.setPen(QColor(colours().text if is_named else colours().muted))
         painter.drawText(QRectF(4, top, self._names_px, LANE_PX), Qt.AlignmentFlag.AlignVCenter, who)
         left, right = self.x_of(0), self.x_of(self._slider.maximum())
         painter.fillRect(QRectF(left, top + LANE_PX / 2 - 1, right - left, 2), QColor(colours().raised))
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(TEAL if lane[0].name else NEUTRAL))
+        painter.setBrush(QColor(TEAL if is_named else NEUTRAL))
         for visit in lane:
             painter.drawRoundedRect(self.bar_of(index, visit), 3, 3)
 
     def _refresh(self) -> None:
-        lanes = self._viewer.timeline.lanes() if self._viewer.timeline else []
-        self.lanes = sorted(lanes, key=lambda lane: lane[0].name is None)
+        self.lanes = self._viewer.lanes()
         self.setAccessibleDescription(", ".join(lane[0].who for lane in self.lanes))
-        self.setMinimumHeight(max(len(lanes), 1) * LANE_PX)
+        self.setMinimumHeight(max(len(self.lanes), 1) * LANE_PX)
         self.update()

@@ -14,6 +14,7 @@ SENTENCES = {
     Reason.PENDING: "It looks like {name}. A few more frames have to agree before it gets the name.",
     Reason.TAKEN: "It looks like {name}, but another face in the picture is more like them.",
 }
+BY_HINDSIGHT = "This view alone would not do. The name comes from other frames of the same face."
 UNFIT = "The nearest photo, of {name}, is too poor to give a name. Replace it."
 LONGEST_NAME = 24
 

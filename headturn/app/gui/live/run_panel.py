@@ -5,6 +5,7 @@ from PyQt6.QtWidgets import QLabel, QWidget
 
 from headturn.app.gui.commands import Commands
 from headturn.app.gui.live.plot import Plot
+from headturn.app.gui.state.report import Report
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import AMBER, TEAL, VIOLET
 from headturn.app.gui.widgets import (
@@ -22,7 +23,6 @@ from headturn.outputs.visit_tables import duration_text
 from headturn.plurals import count_of
 
 ANGLES = {"yaw": TEAL, "pitch": AMBER, "roll": VIOLET}
-MOST_NAMES = 4
 
 
 class MethodSwitch(Segments):
@@ -83,24 +83,24 @@ class RunPanel(QWidget):
 
     def _summarise(self) -> None:
         viewer, report = self._viewer, self._viewer.report
-        error = report.pose_error
-        self._truth_note.setVisible(error is not None)
-        self._summary.setVisible(viewer.is_recording)
+        self._truth_note.setVisible(report is not None and report.pose_error is not None)
+        self._summary.setVisible(report is not None)
         self.heading.setText("Summary" if viewer.ended else "So far")
-        totals = f"{count_of(report.frames, 'frame')} at {viewer.traces.mean_fps:.1f} FPS."
-        if error:
-            totals += (
-                f" Mean pose error: yaw {error.yaw:.1f}°, pitch {error.pitch:.1f}°, roll {error.roll:.1f}°."
-            )
-        self.totals.setText(totals)
-        lanes = viewer.timeline.lanes() if viewer.timeline else []
-        lines = [(lane[0].who, sum(visit.seconds for visit in lane)) for lane in lanes]
-        lines.sort(key=lambda line: -line[1])
-        if len(lines) > MOST_NAMES:
-            others = lines[MOST_NAMES - 1 :]
-            lines[MOST_NAMES - 1 :] = [(f"{len(others)} others", sum(seconds for _, seconds in others))]
-        self.names.setText("\n".join(elided(self, name, self.width() // 2) for name, _ in lines))
-        self._counts.setText("\n".join(duration_text(seconds) for _, seconds in lines))
+        totals = [_totals(report)] if report else []
+        if report and (other := viewer.by_other_method()):
+            method = "The paper's" if other.settings.paper else "The default"
+            totals.append(f"{method}: {_totals(other)}")
+        self.totals.setText("\n\n".join(totals))
+        lanes = viewer.lanes()
+        self.names.setText("\n".join(elided(self, lane[0].who, self.width() * 2 // 3) for lane in lanes))
+        self._counts.setText("\n".join(duration_text(sum(visit.seconds for visit in lane)) for lane in lanes))
+
+
+def _totals(report: Report) -> str:
+    totals = f"{count_of(report.frames, 'frame')} at {report.traces.mean_fps:.1f} FPS."
+    if error := report.pose_error:
+        totals += f" Mean pose error: yaw {error.yaw:.1f}°, pitch {error.pitch:.1f}°, roll {error.roll:.1f}°."
+    return totals
 
 
 def _key(angle: str) -> QLabel:

@@ -154,16 +154,17 @@ class Stage(QStackedWidget):
     def _offer(self, index: int, where: QPoint) -> None:
         """The offers keep to the frame that was clicked, although the source goes on behind the menu."""
         session, result = self._session, self._result
-        if result is None:
+        if result is None or session.viewer.source is None:
             return
         face = result.faces[index]
+        called = session.viewer.label_of(face, session.viewer.source)
         session.viewer.select(face)
         self.menu.clear()
-        if face.name:
-            add = plain_caption(f"Add this view to {face.name}…")
-            self.menu.addAction(add, lambda: session.enrol_face(result, face, face.name or ""))
+        if is_named := called.kind == "named":
+            add = plain_caption(f"Add this view to {called.text}…")
+            self.menu.addAction(add, lambda: session.enrol_face(result, face, called.text))
         self.menu.addAction("Enrol this face…", lambda: session.enrol_face(result, face))
-        if len(session.directory) and not face.name:
+        if len(session.directory) and not is_named:
             self.menu.addAction("Add this view to someone…", lambda: session.enrol_face(result, face))
         if not session.preferences.choices.panel:
             self.menu.addAction("Why this name?", lambda: session.preferences.choose(panel=True))

@@ -5,8 +5,7 @@ from PyQt6.QtWidgets import QStackedWidget
 
 from headturn.app.gui.live.evidence import Comparison, Ranking
 from headturn.app.gui.live.plot import Plot
-from headturn.app.gui.live.reasons import reason_in_words
-from headturn.app.gui.overlay import UNKNOWN
+from headturn.app.gui.live.reasons import BY_HINDSIGHT, reason_in_words
 from headturn.app.gui.placeholder import Placeholder
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import TEAL
@@ -20,7 +19,7 @@ class WhyPanel(QStackedWidget):
 
     def __init__(self, session: Session, width_px: int) -> None:
         super().__init__()
-        self._session, self._width_px = session, width_px
+        self._session = session
         self._face: FaceResult | None = None
         self.name, self.reason = label(role="title"), label(role="muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -83,8 +82,11 @@ class WhyPanel(QStackedWidget):
             explanation, pictures, is_named=face.name is not None, is_advanced=is_advanced
         )
         self.merge.setVisible(len(pictures) == 2)
-        self.name.setText(elided(self.name, face.name or UNKNOWN, self._width_px))
-        self.reason.setText(reason_in_words(decision))
+        assert session.viewer.source is not None
+        called = session.viewer.label_of(face, session.viewer.source)
+        self.name.setText(elided(self.name, called.text, self.width() - 12))
+        is_by_hindsight = called.kind == "named" and face.name is None
+        self.reason.setText(BY_HINDSIGHT if is_by_hindsight else reason_in_words(decision))
         self.ranking.display(face.match.candidates, face.person_id, by_residual=is_advanced)
         self._ranking_title.setText("Residuals" if is_advanced else "Most alike")
         self._ranking_note.setText("the least wins" if is_advanced else "similarity, up to 1")

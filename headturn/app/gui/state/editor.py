@@ -94,7 +94,7 @@ class Editor:
 
     def _forget_the_removed(self) -> None:
         """Nothing of someone who is erased may stay in memory, or come back."""
-        if any(self._directory.is_gone(row.id) for change in self.last for row in change.after):
+        if any(row.id in self._directory.removed for change in self.last for row in change.after):
             self.forget()
 
 

@@ -2,19 +2,18 @@
 
 import threading
 import time
-from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple, Protocol
 
+from headturn.app.gui.state.report import Report
 from headturn.app.gui.state.work import Worker
 from headturn.outputs.sink import Sink
+from headturn.pipeline.hindsight.tracks import Track
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FrameResult
 from headturn.pipeline.tracks.evidence import POOLED_FRAMES
-from headturn.pipeline.visits.log import VisitLog
-from headturn.pipeline.visits.timeline import Timeline
-from headturn.sources.biwi import BiwiSequence
 from headturn.sources.source import Pace, Source
 
 
@@ -22,6 +21,7 @@ class Shown(NamedTuple):
     result: FrameResult
     position: int
     at_s: float  # by the performance counter
+    tracks: Sequence[Track] = ()  # in a recording: one for each face
 
 
 class Controls:
@@ -83,7 +83,10 @@ class Controls:
 class Audience(Protocol):
     """Called on the GUI thread, and never once the playback has been stopped."""
 
-    def on_opened(self, source: Source, timeline: Timeline) -> None: ...
+    def report_for(self, source: Source, recogniser: Recogniser) -> Report:
+        """This one alone is called on the playback's thread."""
+
+    def on_opened(self, source: Source, report: Report) -> None: ...
     def on_frame(self, shown: Shown) -> None: ...
     def on_end(self) -> None: ...
     def on_failure(self, error: Exception) -> None: ...
@@ -99,12 +102,10 @@ class Playback:
         audience: Audience,
         sink: Sink,
         worker: Worker,
-        log: VisitLog,
-        absence_s: float | None,
     ) -> None:
         self.controls = controls
         self._recogniser, self._audience, self._sink = recogniser, audience, sink
-        self._worker, self._log, self._absence_s = worker, log, absence_s
+        self._worker = worker
         self._source: Source | None = None
 
     def start(self, open_source: Callable[[], Source], start_s: float) -> None:
@@ -126,18 +127,17 @@ class Playback:
             self._tell(lambda: self._audience.on_failure(failure))
 
     def _play(self, recording: Source) -> None:
-        timeline = Timeline(self._log, recording, self._recogniser.descriptor.name, self._absence_s)
-        self._tell(lambda: self._audience.on_opened(recording, timeline))
+        report = self._audience.report_for(recording, self._recogniser)
+        self._tell(lambda: self._audience.on_opened(recording, report))
         while (start := self.controls.next_start()) is not None:
-            at_end = False
             try:
-                at_end = self._play_from(recording, start, timeline)
+                at_end = self._play_from(recording, start, report)
             finally:
-                timeline.break_off(at_end=at_end)
+                report.hindsight.break_off()
             if at_end:
                 self._tell(self._audience.on_end)
 
-    def _play_from(self, recording: Source, start: int, timeline: Timeline) -> bool:
+    def _play_from(self, recording: Source, start: int, report: Report) -> bool:
         """Whether it reached the end. Results are paced, not frames, so they equal `replay`'s under load."""
         lead_in = max(start - POOLED_FRAMES, 0)  # lets a track earn its name before the frame that is sought
         is_first = True
@@ -146,25 +146,18 @@ class Playback:
             closing(self._recogniser.watch(frames, live=False)) as results,
         ):
             for result in results:
-                number = result.frame.number
-                position = (
-                    bisect_left(recording.numbers, number) if isinstance(recording, BiwiSequence) else number
-                )
-                if position < start:
+                if (position := recording.position_at(result.frame.time_s)) < start:
                     continue
                 # The frame that was sought is shown even while paused.
-                if not (is_first or self.controls.wait_until_due(result.frame.time_s)):
+                if self.controls.stopped or not (
+                    is_first or self.controls.wait_until_due(result.frame.time_s)
+                ):
                     return False
                 is_first = False
-                timeline.add(result, position)
-                self._show(recording, result, position)
+                shown = Shown(result, position, time.perf_counter(), report.add(position, result))
+                self._sink.write(result, recording)
+                self._tell(partial(self._audience.on_frame, shown))
         return True
-
-    def _show(self, source: Source, result: FrameResult, position: int) -> None:
-        if not self.controls.stopped:
-            shown = Shown(result, position, time.perf_counter())
-            self._sink.write(result, source)
-            self._tell(lambda: self._audience.on_frame(shown))
 
     def _tell(self, news: Callable[[], None]) -> None:
         self._worker.background.post(lambda: None if self.controls.stopped else news())

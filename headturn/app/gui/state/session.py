@@ -94,7 +94,6 @@ class Session:
         self.preferences.changed.connect(self._follow_settings)
         self.directory.edited.connect(self._follow_gallery)
         self.engine.caught_up.connect(self.viewer.look_again)
-        self.directory.replaced.connect(self._start_afresh)
         self.demo.switched.connect(self._use_gallery)
         self.demo.dismissed.connect(self.sources.open_usual)
         self.viewer.changed.connect(self._follow_source)
@@ -116,10 +115,10 @@ class Session:
             self._use_gallery()
             self.sources.open(source) if source else self.sources.open_usual()
 
-    def open(self, source: str, at_s: float = 0) -> None:
+    def open(self, source: str, at_s: float = 0, *, paused: bool = False) -> None:
         """Show a source. Other people's faces have no place in the demo's gallery, so this leaves it."""
         self.demo.leave()
-        self.sources.open(source, at_s)
+        self.sources.open(source, at_s, paused=paused)
         self.source_chosen.emit()
 
     def show_camera(self, camera: Camera | None = None) -> None:
@@ -228,9 +227,3 @@ class Session:
             if self.batch.task is None and self.draft.step != Step.BATCH:
                 self.batch.propose([])  # and so does its list
         self.engine.catch_up()
-
-    def _start_afresh(self) -> None:
-        """Nothing that is remembered by id holds in a gallery that was restored from elsewhere."""
-        self.album.open(None)
-        self.editor.forget()
-        self._load()

@@ -8,6 +8,7 @@ from psygnal import Signal
 
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.preferences import Preferences
+from headturn.app.gui.state.report import Report
 from headturn.app.gui.state.viewer import Viewer
 from headturn.app.gui.state.wall import Wall
 from headturn.app.gui.state.work import Latest, Worker
@@ -41,6 +42,7 @@ class SourceSelector:
         wall.changed.connect(self._follow_wall)
         engine.changed.connect(self._follow_engine)
         viewer.opened.connect(self._remember)
+        viewer.opened.connect(self.changed)
         viewer.finished.connect(self._play_next)
 
     @property
@@ -64,6 +66,12 @@ class SourceSelector:
         if source := self._viewer.source:
             return Path(source.label).name or source.label
         return "All cameras" if self.shows_grid else None
+
+    @property
+    def played(self) -> dict[str, Report]:
+        """The recordings whose results are kept, by their paths."""
+        reports = self._viewer.reports.copy().values()
+        return {each.source.label: each for each in reports if not isinstance(each.source, DemoSource)}
 
     def title_of(self, camera: Camera) -> str:
         names = {str(each.number): each.name for each in self.webcams}
@@ -90,7 +98,7 @@ class SourceSelector:
         work = partial(find, self._wall.store, self._preferences.choices.source)
         self._resolving.submit(work, lambda text: self.open(text) if text else None)
 
-    def open(self, text: str, at_s: float = 0) -> None:
+    def open(self, text: str, at_s: float = 0, *, paused: bool = False) -> None:
         """A saved camera's name, a camera's address, or a recording, which starts at that time."""
 
         def take(found: Camera | list[str]) -> None:
@@ -98,7 +106,7 @@ class SourceSelector:
                 self.show_camera(found)
             else:
                 self._wall.drop_unsaved()
-                self._resume = at_s, False
+                self._resume = at_s, paused
                 self._play([partial(open_source, each) for each in found])
 
         self._close_recording()

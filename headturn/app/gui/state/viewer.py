@@ -2,24 +2,33 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from psygnal import Signal
 
-from headturn.app.gui.state.current_names import with_current_names
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.playback import Controls, Playback, Shown
 from headturn.app.gui.state.preferences import Preferences
-from headturn.app.gui.state.run import Report, Traces
+from headturn.app.gui.state.report import NEAREST, Report
+from headturn.app.gui.state.traces import Traces
 from headturn.app.gui.state.visits import Visits
 from headturn.app.gui.state.work import Worker
 from headturn.app.sentences import in_words
-from headturn.gallery.history.records import Visit
+from headturn.gallery.history.records import Stranger, Visit
 from headturn.outputs.sink import Sink
 from headturn.pipeline.cameras.feed import Feed
+from headturn.pipeline.hindsight.tracks import Track
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FaceResult, FrameResult
-from headturn.pipeline.visits.timeline import Timeline
 from headturn.sources.source import Source
+
+
+class Label(NamedTuple):
+    """What a face is called, wherever the window speaks of it."""
+
+    text: str = "Unknown"
+    kind: Literal["named", "unknown", "nearest"] = "unknown"
 
 
 class Viewer:
@@ -40,19 +49,21 @@ class Viewer:
         self.loop = self.flat_out = False
         self._directory, self._visits, self._preferences = directory, visits, preferences
         self._worker, self._sink = worker, sink
+        self.reports: dict[tuple[object, ...], Report] = {}  # of all that has been played, by what and how
         self._playback: Playback | None = None
         self._clear()
-        directory.edited.connect(self._follow_directory)
+        directory.edited.connect(self._announce)
 
     def _clear(self) -> None:
         self.feed: Feed | None = None
         self._recording: Source | None = None
-        self.timeline: Timeline | None = None  # of a recording
+        self.report: Report | None = None  # of a recording
         self.result: FrameResult | None = None
         self._problem: str | None = None
         self.position = 0
         self.paused = self.ended = self._is_stale = False
-        self.report, self.traces = Report(self._directory), Traces()
+        self.traces = Traces()
+        self._tracks: dict[FaceResult, Track] = {}
         self._track: int | None = None
 
     @property
@@ -83,14 +94,39 @@ class Viewer:
         faces = self.result.faces if self.result else []
         return max(faces, key=lambda face: (face.track == self._track, face.face.size_px), default=None)
 
+    def lanes(self) -> list[list[Visit]]:
+        """A recording's visits, for each person."""
+        return self.report.lanes(self._preferences.choices.absence_s) if self.report else []
+
+    def by_other_method(self) -> Report | None:
+        """The same recording by the paper's method, or by the default if that is the one in use."""
+        shown, kept = self.report, reversed(self.reports.copy().values())
+        same = (each for each in kept if shown and each.source.label == shown.source.label)
+        return next((each for each in same if shown and each.settings.paper != shown.settings.paper), None)
+
+    def label_of(self, face: FaceResult, source: Source) -> Label:
+        """Names are looked up now, since one may have been changed or removed since the frame's turn."""
+        visitor: int | Stranger | None = face.person_id
+        if self._preferences.settings.paper:  # its answer is the nearest person, with no "unknown"
+            best = next(iter(face.match.candidates), None)
+            if not visitor and best and (nearest := self._directory.by_id(best.person_id)):
+                return Label(NEAREST.format(nearest.name), "nearest")
+        elif self.report and face in self._tracks:
+            visitor = self.report.hindsight.visitor_of(self._tracks[face])
+        elif not visitor and face.track is not None:
+            visitor = self._visits.log.strangers_in_view(source).get(face.track)
+        if isinstance(visitor, Stranger):
+            return Label(str(visitor))
+        person = self._directory.by_id(visitor)
+        return Label(person.name, "named") if person else Label()
+
     def play(
         self, recogniser: Recogniser, open_source: Callable[[], Source], start_s: float, *, paused: bool
     ) -> None:
         self._halt()
         self.paused = paused
         controls = Controls(paused=paused, flat_out=self.flat_out)
-        log, absence_s = self._visits.log, self._preferences.choices.absence_s
-        self._playback = Playback(recogniser, controls, self, self._sink, self._worker, log, absence_s)
+        self._playback = Playback(recogniser, controls, self, self._sink, self._worker)
         self._playback.start(open_source, start_s)
         self._announce()
 
@@ -127,6 +163,8 @@ class Viewer:
                 self.seek(self.position)
 
     def set_flat_out(self, flat_out: bool) -> None:
+        if flat_out != self.flat_out:
+            self.traces.restart_mean()  # one of both speeds would measure neither
         self.flat_out = flat_out
         self._apply_controls()
 
@@ -162,26 +200,33 @@ class Viewer:
         if self.paused:
             self.seek(self.position)
 
-    def _follow_directory(self) -> None:
-        if self.result:
-            self.result = with_current_names(self.result, self._directory)
-            self.advanced.emit()
+    def report_for(self, source: Source, recogniser: Recogniser) -> Report:
+        file = Path(source.label)
+        key = (
+            recogniser.gallery.folder,
+            source.label,
+            file.exists() and file.stat().st_mtime_ns,
+            recogniser.settings,
+        )
+        return self.reports.setdefault(key, Report(source, recogniser, self._directory))
 
-    def on_opened(self, source: Source, timeline: Timeline) -> None:
-        self._recording, self.timeline = source, timeline
+    def on_opened(self, source: Source, report: Report) -> None:
+        self._recording, self.report, self.traces = source, report, report.traces
+        self.traces.break_off()
         self.changed.emit()
 
     def on_frame(self, shown: Shown) -> None:
         assert self.source is not None
-        result = with_current_names(shown.result, self._directory)
+        result = shown.result
+        self._tracks = dict(zip(result.faces, shown.tracks, strict=False))
         is_first, self.result, self.position = self.result is None, result, shown.position
         if is_first:
             self.opened.emit()
         if self.paused:
             self.traces.break_off()
         self.traces.add(result, self.selected, shown.at_s, live=self.source.live)
-        if self.is_recording:
-            self.report.add(shown.position, result, self.source.label)
+        if self.report:
+            self.report.position = shown.position
         self.advanced.emit()
 
     def on_end(self) -> None:
