@@ -94,6 +94,15 @@ def test_a_photo_can_be_added_to_someone(launch, enrolled, orl):
     user.wait(lambda: user.session.directory.find("ORL 5").photos == 2)
 
 
+def test_the_window_fits_800_pixels(launch, video):
+    user = launch(video)
+    user.wait(lambda: user.viewer.result)
+    user.session.preferences.set_advanced(True)
+    for place in range(user.window.pages.count()):
+        user.window.show_page(user.window.pages.widget(place))
+        user.wait(lambda: user.window.minimumSizeHint().width() <= 800)
+
+
 def test_no_label_reads_markup_and_every_button_has_a_name(launch):
     window = launch(ready=False).window
     assert {each.textFormat() for each in window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}

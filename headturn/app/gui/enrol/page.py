@@ -47,6 +47,7 @@ class EnrolPage(QWidget):
             action_button(commands.enrol_folder, "Choose a folder"),
             role="drop",
         )
+        self.drop.setMinimumWidth(1)  # until it is first shown, Qt counts its hidden buttons too
         self.camera, self.naming, self.batch = CameraStep(session), NameStep(session), BatchStep(session)
         self.group = FaceView("The photo. Click a face, or press its number.")
         self.group.face_clicked.connect(lambda index, _: session.draft.pick(index))

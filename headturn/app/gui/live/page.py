@@ -1,6 +1,6 @@
 """The live view: the source's picture, with its tools above, controls below and a panel beside it."""
 
-from PyQt6.QtGui import QAction, QResizeEvent
+from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from headturn.app.gui.commands import Commands
@@ -25,7 +25,6 @@ from headturn.app.gui.widgets import (
 from headturn.plurals import count_of
 
 PANEL_PX, NARROW_PANEL_PX, PANEL_MARGIN_PX = 356, 300, 14
-NARROW_PX = 860  # below this width the panel gives way to the picture
 LONGEST_TITLE_PX = 170
 DRAWING = "Drag over what to ignore, such as a television, a mirror or the street."
 
@@ -68,10 +67,14 @@ class LivePage(QWidget):
         for panel in self._by_tab.values():
             self._panels.addWidget(panel)
         self._side = frame(column(self.tabs, self._panels, spacing=10, margin=PANEL_MARGIN_PX), "card")
-        self._side.setFixedWidth(NARROW_PANEL_PX)
+        self._side.setMinimumWidth(NARROW_PANEL_PX)
+        self._side.setMaximumWidth(PANEL_PX)
         picture = column(self.hint, self.stage, self.transport, spacing=10)
         picture.setStretchFactor(self.stage, 1)
-        self.setLayout(column(self._tools, row(picture, self._side, spacing=14), spacing=10))
+        body = row(picture, self._side, spacing=14)
+        body.setStretch(0, 2)
+        body.setStretch(1, 1)
+        self.setLayout(column(self._tools, body, spacing=10))
 
         self.show_tab("here")
         self._arrange()
@@ -90,9 +93,6 @@ class LivePage(QWidget):
         """Show nothing but the picture."""
         self._is_bare = bare
         self._arrange()
-
-    def resizeEvent(self, _: QResizeEvent | None) -> None:
-        self._side.setFixedWidth(PANEL_PX if self.width() >= NARROW_PX else NARROW_PANEL_PX)
 
     def _arrange(self) -> None:
         session, viewer = self._session, self._session.viewer

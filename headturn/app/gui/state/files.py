@@ -74,13 +74,25 @@ def enrol_from(session: Session, paths: Sequence[Path]) -> None:
     session.worker.submit(partial(named_photos, *paths), take)
 
 
-def export_people(session: Session, file: Path, *, force: bool = False) -> None:
-    def export(ready: Recogniser, task: Task) -> str:
+def save(
+    session: Session,
+    title: str,
+    file: Path,
+    write: Callable[[Recogniser, Task, bool], str],
+    *,
+    force: bool = False,
+) -> None:
+    """Write a file as a task. write: takes whether it may replace a foreign file, and says what it did."""
+    failed = _failure(session, title, file, partial(save, session, title, file, write, force=True))
+    _run(session, title, lambda ready, task: write(ready, task, force), session.notices.confirm, failed)
+
+
+def export_people(session: Session, file: Path) -> None:
+    def export(ready: Recogniser, task: Task, force: bool) -> str:
         counts = ready.export_people(file, task.progress, force=force)
         return f"Exported {people_and_photos(counts)} to {file.name}."
 
-    failed = _failure(session, "Exporting", file, partial(export_people, session, file, force=True))
-    _run(session, "Exporting", export, session.notices.confirm, failed)
+    save(session, "Exporting", file, export)
 
 
 def import_people(session: Session, file: Path) -> None:
@@ -103,12 +115,10 @@ def export_table(
     session.tasks.run("Saving", write, session.notices.confirm, _failure(session, "Saving", file, again))
 
 
-def export_video(
-    session: Session, video: Callable[..., Sink], recording: str, file: Path, *, force: bool = False
-) -> None:
+def export_video(session: Session, video: Callable[..., Sink], recording: str, file: Path) -> None:
     """The whole recording is recognised afresh, whatever has been played. video: makes the sink."""
 
-    def export(ready: Recogniser, task: Task) -> str:
+    def export(ready: Recogniser, task: Task, force: bool) -> str:
         with (
             video(file, force=force, sources=[recording], nearest=ready.settings.paper) as sink,
             open_source(recording) as source,
@@ -119,8 +129,7 @@ def export_video(
                 sink.write(result, source)
         return f"Saved the video to {file.name}."
 
-    again = partial(export_video, session, video, recording, file, force=True)
-    _run(session, "Exporting", export, session.notices.confirm, _failure(session, "Exporting", file, again))
+    save(session, "Exporting", file, export)
 
 
 def _run(

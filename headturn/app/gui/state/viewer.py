@@ -239,6 +239,7 @@ class Viewer:
         else:
             was_playing, self.ended = not self.paused, True
             self.set_paused(True)
+            self.advanced.emit()  # a stranger who came late has got a number
             if was_playing:
                 self.finished.emit()
 

@@ -16,8 +16,8 @@ from headturn.pipeline.cameras.areas import Area
 from headturn.pipeline.cameras.feed import Feed
 from headturn.pipeline.cameras.health import HealthEvent
 from headturn.pipeline.cameras.saved import Camera, Cameras
+from headturn.pipeline.cameras.watch import Watch
 from headturn.pipeline.results import FrameResult
-from headturn.pipeline.visits.watch import Watch
 
 
 class Wall:
@@ -152,7 +152,7 @@ class Wall:
     def _warn_of_trouble(self) -> None:
         """On every page. Each is told once, so that its banner stays dismissed."""
         offline = [feed.camera.title for feed in self.feeds if feed.is_online is False]
-        slow = (feed.source.warning for feed in self.feeds if feed.source)
+        slow = (f.source.warning.replace(f.source.label, f.camera.title) for f in self.feeds if f.source)
         texts: dict[Topic, str] = {
             "offline": f"Offline: {', '.join(offline)}. Nobody who comes there is seen." * bool(offline),
             "slow": next(filter(None, slow), ""),
