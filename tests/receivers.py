@@ -2,11 +2,14 @@
 
 import json
 import os
+import select
 import shutil
 import socket
+import socketserver
 import subprocess
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -27,7 +30,7 @@ def wait_for(condition, timeout_s=30):
 class Hook:
     """statuses: its first answers, before 200 for ever. It answers nothing while `answering` is clear."""
 
-    def __init__(self, *statuses):
+    def __init__(self, *statuses, tls=None):
         self.bodies, self.requests, self.answering = [], [], threading.Event()
         self.answering.set()
         hook, statuses = self, iter(statuses)
@@ -46,7 +49,11 @@ class Hook:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://user:s3cret@127.0.0.1:{self._server.server_port}/hook/s3cret"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = (
+            f"{'https' if tls else 'http'}://user:s3cret@127.0.0.1:{self._server.server_port}/hook/s3cret"
+        )
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=[0.02]).start()
@@ -59,9 +66,9 @@ class Hook:
 
 
 class Broker:
-    """Mosquitto, which asks for LOGIN and forgets everything when it stops."""
+    """Mosquitto, which asks for LOGIN and forgets everything when it stops. allowed: the only topics."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, allowed="#"):
         self._program = shutil.which("mosquitto", path=_PATH) or pytest.skip("Mosquitto is not installed")
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
@@ -69,20 +76,44 @@ class Broker:
         subprocess.run(["mosquitto_passwd", "-c", "-b", folder / "logins", *LOGIN], check=True)
         self._config = folder / "mosquitto.conf"
         lines = f"listener {self.port} 127.0.0.1", f"password_file {folder / 'logins'}", "user root"
-        self._config.write_text("\n".join(lines) + "\n")
+        (folder / "rights").write_text(f"user {LOGIN[0]}\ntopic {allowed}\n")
+        self._config.write_text("\n".join([*lines, f"acl_file {folder / 'rights'}"]) + "\n")
 
     def __enter__(self):
-        self._process = subprocess.Popen([self._program, "-c", self._config], stderr=subprocess.DEVNULL)
+        self.process = subprocess.Popen([self._program, "-c", self._config], stderr=subprocess.DEVNULL)
         wait_for(self._is_listening)
         return self
 
     def __exit__(self, *_):
-        self._process.kill()
-        self._process.wait()
+        self.process.kill()
+        self.process.wait()
 
     def _is_listening(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class OldBroker(socketserver.ThreadingTCPServer):
+    """In front of a broker, it lets only MQTT 3.1.1 through. refusal: what it says to 5 before hanging up."""
+
+    def __init__(self, broker, refusal):
+        super().__init__(("127.0.0.1", 0), None)
+        self.url = broker.url.replace(str(broker.port), str(self.server_address[1]))
+        self._port, self._refusal = broker.port, refusal
+        threading.Thread(target=self.serve_forever, args=[0.02]).start()
+
+    def finish_request(self, client, _):
+        if b"MQTT\x05" in (hello := client.recv(4096)):
+            client.sendall(self._refusal)
+            return
+        with socket.create_connection(("127.0.0.1", self._port)) as broker, suppress(OSError):
+            broker.sendall(hello)
+            while data := (ready := select.select([client, broker], [], [])[0][0]).recv(4096):
+                (broker if ready is client else client).sendall(data)
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
 
 
 class Listener:
@@ -105,11 +136,14 @@ class Listener:
         self._client.disconnect()
         self._client.loop_stop()
 
+    def configs(self):
+        """By name, found as Home Assistant finds them."""
+        texts = [text for topic, text in dict(self.latest).items() if topic.endswith("/config") and text]
+        return {config["name"]: config for config in map(json.loads, texts)}
+
     def sensors(self):
-        """Their states by name, found as Home Assistant finds them."""
-        latest = dict(self.latest)
-        configs = [json.loads(text) for topic, text in latest.items() if topic.endswith("/config") and text]
-        return {config["name"]: latest.get(config["state_topic"]) for config in configs}
+        """Their states by name."""
+        return {name: self.latest.get(config["state_topic"]) for name, config in self.configs().items()}
 
     def _hear(self, _client, _data, message):
         self.latest[message.topic] = message.payload.decode()

@@ -10,7 +10,7 @@ from headturn.errors import HeadturnError
 from headturn.gallery.history.records import Visit
 from headturn.gallery.store import Gallery
 from headturn.outputs.broker import PORTS, Connection, connect
-from headturn.outputs.home_assistant import MOST_ANNOUNCED, Topics
+from headturn.outputs.home_assistant import DISCOVERY, MOST_ANNOUNCED, Topics
 from headturn.outputs.receivers import Receiver
 from headturn.outputs.sender import Fields, Rejected, Sender, Undelivered
 from headturn.pipeline.cameras.health import HealthEvent
@@ -63,10 +63,13 @@ class Mqtt(Sender):
         wanted = self._wanted()
         if wanted is None:
             return
-        changes = dict.fromkeys(self._retained.keys() - wanted.keys(), "") | {
+        changes = {
             topic: payload for topic, payload in wanted.items() if self._retained.get(topic) != payload
         }
-        refused = connection.publish(changes, retain=True)
+        stale = dict.fromkeys(self._retained.keys() - wanted.keys(), "")
+        # Old sensors go first, to free their entity ids, and old states last, when no sensor reads them.
+        sensors = {topic: "" for topic in stale if topic.startswith(DISCOVERY)}
+        refused = connection.publish(sensors | changes | stale, retain=True)
         self._retained = wanted
         if refused and not self._has_forbidden:
             self._has_forbidden = True

@@ -114,7 +114,10 @@ class AddressDialog(QDialog):
     def _tell(self, text: str, role: str = "ready") -> None:
         with_role(self.outcome, role).setText(quoted(text))
         self.outcome.setVisible(bool(text))
-        self.resize(WIDTH_PX, self.heightForWidth(WIDTH_PX))
+        height_px = self.heightForWidth(WIDTH_PX)
+        if self.isVisible():  # it grows about its middle, or its buttons could leave the screen
+            self.setGeometry(self.geometry().translated(0, (self.height() - height_px) // 2))
+        self.resize(WIDTH_PX, height_px)
 
     def _fail(self, error: Exception) -> None:
         self._tell(in_words(error), "guide")
