@@ -8,10 +8,11 @@ import numpy as np
 
 from headturn.core.arrays import Floats, Image
 from headturn.core.face import Face
-from headturn.core.warp import inverse, transform_points, warp
+from headturn.core.warp import inverse, scale_of, transform_points, warp
 
-# Of the face's size: twice what heavy noise and flicker made of still LFW photos' landmarks.
-LEAST_MOVE = 0.015
+# A move takes all but a tenth of the face this share of its size away. With 0.5%, none of 16 framed LFW photos
+# moved as something passed in front of it; with 1%, 16 real people did, half of them within 6 frames.
+LEAST_MOVE, MOST_LEFT_IN_PLACE = 0.01, 0.1
 # One nudge looks like a move where the wall is too plain to show it, so it takes several close together.
 MOVES, WITHIN_FRAMES = 3, 100
 SAME_PICTURE = 0.9  # the correlation of a face's surroundings with themselves, through noise and compression
@@ -37,16 +38,12 @@ class Stillness:
         if self._rest is None:
             return
         rest_rgb, rest = self._rest
-        least_px = LEAST_MOVE * rest.size_px
-        if _distance(face.landmarks, rest.landmarks) <= least_px:  # which spares a still face all the rest
+        # Landmarks spare a still face all the rest. They also shift as they settle, so the pixels decide.
+        shift_px = np.median(np.linalg.norm(face.landmarks[:, :2] - rest.landmarks[:, :2], axis=1))
+        if shift_px <= LEAST_MOVE * rest.size_px or not _has_shifted(rest_rgb, rgb, rest, np.eye(2, 3)):
             return
         self._rest = rgb, face
-        # Landmarks also shift as they settle, so the pixels have the last word.
-        followed = _followed(rest_rgb, rgb, rest)
-        if _distance(followed, rest.landmarks) <= least_px:
-            return
-        with_the_room = transform_points(rest.landmarks, _camera_motion(rest_rgb, rgb, everyone))
-        if _distance(followed, with_the_room) > least_px:
+        if _has_shifted(rest_rgb, rgb, rest, _camera_motion(rest_rgb, rgb, everyone)):
             self._moves.append(self._frames)
             if len(self._moves) == MOVES and self._frames - self._moves[0] <= WITHIN_FRAMES:
                 self._rest = None
@@ -56,16 +53,18 @@ class Stillness:
         if self._rest is None or self._frames > MOVES:
             return False
         rest_rgb, rest = self._rest
-        before, after = (_patch(each, rest) for each in (rest_rgb, rgb))
+        before, after = (_patch(each, rest.region.to_patch(_PATCH_PX)) for each in (rest_rgb, rgb))
         return bool(cv2.matchTemplate(after, before, cv2.TM_CCOEFF_NORMED)[0, 0] < SAME_PICTURE)
 
 
-def _followed(before: Image, after: Image, face: Face) -> Floats:
-    """Where the pixels under its (468, 3) landmarks have gone."""
+def _has_shifted(before: Image, after: Image, face: Face, camera_motion: Floats) -> bool:
+    """Whether nearly all its pixels have left their places in the room. A passer-by changes only some."""
     to_patch = face.region.to_patch(_PATCH_PX)
-    points = transform_points(face.landmarks, to_patch)
-    points[:, :2], _ = _flow(_patch(before, face), _patch(after, face), points[:, :2])
-    return transform_points(points, inverse(to_patch))
+    points = transform_points(face.landmarks[::4], to_patch)[:, :2]
+    steadied = to_patch @ np.vstack([inverse(camera_motion), (0, 0, 1)])
+    moved, _ = _flow(_patch(before, to_patch), _patch(after, steadied), points, levels=0)
+    least = np.quantile(np.linalg.norm(moved - points, axis=1), MOST_LEFT_IN_PLACE)
+    return bool(least > LEAST_MOVE * face.size_px * scale_of(to_patch))
 
 
 def _camera_motion(before: Image, after: Image, faces: Sequence[Face]) -> Floats:
@@ -81,7 +80,7 @@ def _camera_motion(before: Image, after: Image, faces: Sequence[Face]) -> Floats
         across, down = ((grid / scale - face.box.centre) / face.size_px).T
         grid = grid[(down < -1) | (np.abs(across) > np.where(down < 0.5, 1, 1.5))]
     if len(grid) >= enough:
-        moved, found = _flow(np.asarray(first), np.asarray(second), grid)
+        moved, found = _flow(np.asarray(first), np.asarray(second), grid, levels=3)
         if found.sum() >= enough:
             pairs = grid[found] / scale, moved[found] / scale
             matrix, agree = cv2.estimateAffinePartial2D(*pairs, ransacReprojThreshold=0.5 / scale)
@@ -90,15 +89,15 @@ def _camera_motion(before: Image, after: Image, faces: Sequence[Face]) -> Floats
     return np.eye(2, 3)
 
 
-def _flow(before: Image, after: Image, points_xy: Floats) -> tuple[Floats, np.ndarray]:
+def _flow(before: Image, after: Image, points_xy: Floats, *, levels: int) -> tuple[Floats, np.ndarray]:
     """Where (n, 2) points have gone, by Lucas and Kanade's method, and which had the texture to tell."""
     start = points_xy.astype(np.float32)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, start, start.copy(), winSize=(15, 15))
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, start, start.copy(), winSize=(15, 15), maxLevel=levels)
     return np.asarray(moved, np.float64), found.ravel().astype(bool)
 
 
-def _patch(rgb: Image, face: Face) -> Image:
-    return _grey(warp(rgb, face.region.to_patch(_PATCH_PX), _PATCH_PX, cv2.BORDER_REPLICATE))
+def _patch(rgb: Image, to_patch: Floats) -> Image:
+    return _grey(warp(rgb, to_patch, _PATCH_PX, cv2.BORDER_REPLICATE))
 
 
 def _grey(rgb: Image) -> Image:
