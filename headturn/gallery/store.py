@@ -100,8 +100,6 @@ class Gallery:
             self._roster = stamp, roster
         return roster
 
-    identities = roster
-
     def add(self, name: str, photos: Sequence[NewPhoto]) -> Person:
         """Enrol a person, or give more photos to one who is enrolled already."""
         name = clean_name(name)

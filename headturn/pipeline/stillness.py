@@ -62,9 +62,11 @@ def _has_shifted(before: Image, after: Image, face: Face, camera_motion: Floats)
     to_patch = face.region.to_patch(_PATCH_PX)
     points = transform_points(face.landmarks[::4], to_patch)[:, :2]
     steadied = to_patch @ np.vstack([inverse(camera_motion), (0, 0, 1)])
-    moved, _ = _flow(_patch(before, to_patch), _patch(after, steadied), points, levels=0)
-    least = np.quantile(np.linalg.norm(moved - points, axis=1), MOST_LEFT_IN_PLACE)
-    return bool(least > LEAST_MOVE * face.size_px * scale_of(to_patch))
+    moved, found = _flow(_patch(before, to_patch), _patch(after, steadied), points, levels=0)
+    shifts = np.linalg.norm(moved - points, axis=1)[found]
+    return not found.any() or bool(
+        np.quantile(shifts, MOST_LEFT_IN_PLACE) > LEAST_MOVE * face.size_px * scale_of(to_patch)
+    )
 
 
 def _camera_motion(before: Image, after: Image, faces: Sequence[Face]) -> Floats:
@@ -92,7 +94,9 @@ def _camera_motion(before: Image, after: Image, faces: Sequence[Face]) -> Floats
 def _flow(before: Image, after: Image, points_xy: Floats, *, levels: int) -> tuple[Floats, np.ndarray]:
     """Where (n, 2) points have gone, by Lucas and Kanade's method, and which had the texture to tell."""
     start = points_xy.astype(np.float32)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, start, start.copy(), winSize=(15, 15), maxLevel=levels)
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+        before, after, start, start.copy(), winSize=(15, 15), maxLevel=levels
+    )
     return np.asarray(moved, np.float64), found.ravel().astype(bool)
 
 

@@ -118,6 +118,38 @@ def test_visits_are_listed_summarised_and_exported(headturn, yesterday, tmp_path
     assert headturn("visits", "--person", "Nobody")[0] == 1
 
 
+def test_attendance_is_put_right_by_command(headturn, yesterday, tmp_path):
+    first, second, _ = headturn("visits", "--json")[1]
+    assert headturn("visits", "add", "cy", f"{yesterday}T22:00", "23:30")[0] == 0
+    assert "Ben  (door, changed by hand)" in headturn("visits", "reassign", first["id"], "Ben")[1][0]
+    code, _, messages = headturn("visits", "delete", second["id"])
+    assert (code, "--force" in messages) == (1, True)
+    assert headturn("visits", "--gallery", tmp_path, "delete", second["id"], "--force")[0] == 2
+    assert headturn("visits", "delete", second["id"], "--force")[0] == 0
+    assert [headturn("visits", "add", "Cy", text)[0] for text in ("9 am", "2999-01-01T09:00")] == [2, 1]
+    sheet = tmp_path / "sheet.csv"
+    headturn("visits", "--summary", "--since", yesterday - timedelta(1), "--until", yesterday, "--csv", sheet)
+    with sheet.open(encoding="utf-8-sig") as table:
+        assert [(row["name"], row["attendance"], row["by_hand"]) for row in csv.DictReader(table)] == [
+            ("", "not watched", ""),
+            ("Ben", "present", "True"),
+            ("Cy", "present", "True"),
+            ("'=Ada", "absent", "False"),
+        ]
+
+
+def test_a_visit_that_ends_on_another_day_says_which(headturn, yesterday):
+    keep_visit(Gallery(), Gallery().person("Cy"), start_of(yesterday) - 6 * 3600, 28 * 3600)
+    assert f" to {yesterday} " in headturn("visits", "--person", "Cy")[1][0]
+
+
+def test_listing_under_a_wrong_clock_changes_nothing(headturn, yesterday, monkeypatch):
+    before, in_a_year = Gallery().history.path.read_bytes(), time.time() + 365 * 24 * 3600
+    monkeypatch.setattr(time, "time", lambda: in_a_year)
+    assert headturn("visits")[0] == headturn("visits", "--summary")[0] == 0
+    assert Gallery().history.path.read_bytes() == before
+
+
 def test_the_history_is_erased_only_when_that_is_meant(headturn, yesterday):
     assert "90 days" in headturn("history", "--keep-days", "90", "--keep-strangers")[1][0]
     for arguments in (["--clear"], ["--keep-days", "0"]):

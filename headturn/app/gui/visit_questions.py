@@ -74,6 +74,7 @@ class AddVisit(Question):
         fields = row()
         for caption, field in ("Day", self.day), ("From", self.start), ("To", self.end):
             field.setAccessibleName(caption)
+            field.setFixedHeight(self.entry.sizeHint().height())
             fields.addLayout(column(label(caption, "muted"), field, spacing=4), 3 if field is self.day else 2)
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)

@@ -18,7 +18,6 @@ from headturn.app.gui.widgets import button, redraw
 from headturn.gallery.history.records import Stranger, Visit
 from headturn.pipeline.enrolment.outcomes import Enrolled
 from headturn.pipeline.recogniser import Recogniser
-from headturn.pipeline.visits.naming import name_stranger
 
 FACE_PX, ROW_PX = 40, 55
 MOST_FACES_KEPT = 64  # a screenful
@@ -101,9 +100,10 @@ class VisitorTable(QTreeView):
             log = self._session.visits.log
 
             def enrol(recogniser: Recogniser, name: str, force: bool) -> Enrolled:
-                if self._enrol and not line.visit:
-                    return self._enrol(line, recogniser, name, force)
-                return name_stranger(recogniser, log, line.visit or stranger, name, force=force)
+                if line.visit:
+                    return log.name_stranger(recogniser, line.visit, name, force=force)
+                assert self._enrol
+                return self._enrol(line, recogniser, name, force)
 
             ask_for_name(self, self._session, str(stranger), line.crop, enrol)
 

@@ -1,4 +1,4 @@
-"""A run's visits on their way into the history, and those that stay in memory instead."""
+"""A run's visits at cameras on their way into the history, and those that stay in memory instead."""
 
 import logging
 import math
@@ -26,7 +26,7 @@ class Ledger:
     def __init__(self, history: History, *, keep: bool) -> None:
         self._history, self._keep = history, keep
         self._unsaved: dict[int, Visit] = {}  # by serial, as are the next three
-        self._pending: dict[int, Visit] = {}  # at cameras: going on, or over and not yet offered
+        self._pending: dict[int, Visit] = {}  # going on, or over and not yet offered
         self._stored: dict[int, Visit] = {}  # those pending, as the history last took them
         self._going_on: set[int] = set()
         self._withdrawn: list[Visit] = []
@@ -36,17 +36,19 @@ class Ledger:
         self._visits_due_s = self._watched_due_s = self._expiry_due_s = -math.inf
         self._lock, self._saving = threading.Lock(), threading.Lock()
 
-    def unsaved(self, *, live: bool) -> list[Visit]:
-        """The visits themselves, which the history does not show: at cameras, or else in recordings."""
+    def unsaved(self) -> list[Visit]:
+        """The visits themselves, which the history does not show."""
         with self._lock:
-            return [visit for visit in self._unsaved.values() if visit.live == live]
+            return list(self._unsaved.values())
 
     def enter(self, visit: Visit, *, is_over: bool) -> None:
         """Take a visit as it starts, and again as it ends. It may go on changing in between."""
+        if not visit.live:
+            return
         with self._lock:
             if visit.serial not in self._stored:
                 self._unsaved[visit.serial] = visit
-            if visit.live and self._keep:
+            if self._keep:
                 self._pending[visit.serial], self._visits_due_s = visit, -math.inf
             if is_over:
                 self._going_on.discard(visit.serial)
@@ -63,6 +65,14 @@ class Ledger:
             if visit.live and self._keep:
                 self._withdrawn.append(replace(visit, best=None))
                 self._visits_due_s = -math.inf
+
+    def forget_the_past(self) -> None:
+        """Drop every visit that is over."""
+        with self._lock:
+            for held in (self._unsaved, self._pending, self._stored):
+                for serial in held.keys() - self._going_on:
+                    del held[serial]
+            self._pictured.clear()
 
     def note_watching(self, at: float) -> None:
         """A camera gave a frame at this Unix time."""

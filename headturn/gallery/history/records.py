@@ -93,9 +93,9 @@ class Visit(AboutSomeone):
             return replace(self, visitor=person.id, name=person.name)
         return replace(self) if self.stranger else None
 
-    def given_to(self, person: Person, *, by_hand: bool) -> Visit:
-        """Another visit at the same place and times."""
-        return replace(self, visitor=person.id, name=person.name, by_hand=by_hand, serial=next(_serials))
+    def given_to(self, person: Person) -> Visit:
+        """Another visit at the same place and times, which the user says is this person's."""
+        return replace(self, visitor=person.id, name=person.name, by_hand=True, serial=next(_serials))
 
     def as_json(self) -> dict[str, Any]:
         """What `headturn visits --json` prints."""

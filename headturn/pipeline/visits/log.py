@@ -4,10 +4,13 @@ import threading
 import time
 from collections.abc import Callable
 
+from headturn.errors import HeadturnError
 from headturn.gallery.history.ledger import Ledger
-from headturn.gallery.history.records import Stranger, View, Visit
+from headturn.gallery.history.records import Stranger, Visit
 from headturn.gallery.records import Person, Roster
 from headturn.gallery.store import Gallery
+from headturn.pipeline.enrolment.best_view import CanEnrol, enrol_view
+from headturn.pipeline.enrolment.outcomes import Enrolled
 from headturn.pipeline.results import FrameResult
 from headturn.pipeline.visits.events import Event
 from headturn.pipeline.visits.source_visits import LIVE_ABSENCE_S, RECORDED_ABSENCE_S, SourceVisits
@@ -18,15 +21,10 @@ BREAK_S = 2.0  # a longer silence of a camera, or a longer step of the wall cloc
 
 
 class VisitLog:
-    """Any thread may call it, and one must call `tick` a few times a second.
+    """Any thread may call it, and one must call `tick` a few times a second. keep: add to the history."""
 
-    announce: gets each event, in order, and must not wait. keep: whether to add to the history.
-    """
-
-    def __init__(
-        self, gallery: Gallery, announce: Callable[[Event], object] = lambda _: None, *, keep: bool = True
-    ) -> None:
-        self.gallery, self._announce = gallery, announce
+    def __init__(self, gallery: Gallery, *, keep: bool = True) -> None:
+        self.gallery = gallery
         self._strangers, self._ledger = Strangers(), Ledger(gallery.history, keep=keep)
         self._roster = Roster()
         self._sources: dict[Source, SourceVisits] = {}
@@ -41,9 +39,9 @@ class VisitLog:
         absence_s: float | None = None,
         *,
         camera: str | None = None,
-        announce: Callable[[Event], object] | None = None,
+        announce: Callable[[Event], object],
     ) -> None:
-        """Get ready for a run of frames. camera: its saved name. announce: gets its events instead."""
+        """Get ready for a run of frames. camera: its saved name. announce: must not wait."""
         if absence_s is None:
             absence_s = LIVE_ABSENCE_S if source.live else RECORDED_ABSENCE_S
         with self._lock:
@@ -52,13 +50,7 @@ class VisitLog:
                 self.end(other)
             self._strangers.compare_by(descriptor)
             self._sources[source] = SourceVisits(
-                source,
-                camera,
-                absence_s,
-                self._strangers,
-                self._ledger,
-                announce or self._announce,
-                self._enrolled,
+                source, camera, absence_s, self._strangers, self._ledger, announce, self._enrolled
             )
 
     def add(self, result: FrameResult, source: Source, *, ask_turn: bool = False) -> None:
@@ -75,37 +67,20 @@ class VisitLog:
                         visits.pass_time(at)
                 visits.add(result, at, ask_turn=ask_turn)
 
-    def review(self, result: FrameResult) -> None:
-        """Take a recording's frame that was added before: a stranger in it may have been enrolled since."""
-        for visit in self._ledger.unsaved(live=False):
-            if visit.stranger and (best := visit.best) and best.frame == result.frame.number:
-                face = max(
-                    result.faces, key=lambda face: face.box.overlap(type(face.box)(*best.box)), default=None
-                )
-                if face and face.person_id and (person := self._look_up_people().find(face.person_id)):
-                    self._hand_over(visit, person, by_hand=False)
-
-    def end(self, source: Source, *, decide: bool = True) -> float | None:
-        """Close its visits. Without `decide`, says when the first face that is left undecided appeared."""
+    def end(self, source: Source) -> None:
         with self._lock:
             self._heard_s.pop(source, None)
-            if (visits := self._sources.pop(source, None)) is None:
-                return None
-            undecided = [each.start for each in visits.sightings.values() if not (each.visit or decide)]
-            visits.finish(decide=decide)
-            return min(undecided, default=None)
+            if visits := self._sources.pop(source, None):
+                visits.finish()
 
     def tick(self) -> None:
         """End the visits that no frame will, and save. It fails for as long as anything cannot be saved."""
-        try:
-            self._look_up_people()
-        finally:
-            with self._lock:
-                now = self._unix_time(now_s := time.perf_counter())
-                for source, visits in self._sources.items():
-                    visits.pass_time(
-                        now if now_s - self._heard_s.get(source, now_s) > BREAK_S else visits.time
-                    )
+        with self._lock:
+            now = self._unix_time(now_s := time.perf_counter())
+            for camera, heard_s in self._heard_s.items():
+                if now_s - heard_s > BREAK_S:
+                    self._sources[camera].pass_time(now)
+        self._look_up_people()
         self._ledger.save()
 
     def close(self) -> None:
@@ -123,12 +98,9 @@ class VisitLog:
     def awaiting_turn(self, source: Source) -> set[int]:
         """The tracks there that need a head turn to make a visit."""
         with self._lock:
-            visits = self._sources.get(source)
-            return (
-                {track for track, each in visits.sightings.items() if visits.awaits_turn(each)}
-                if visits
-                else set()
-            )
+            if (visits := self._sources.get(source)) is None:
+                return set()
+            return {track for track, each in visits.sightings.items() if visits.awaits_turn(each)}
 
     def strangers_in_view(self, source: Source) -> dict[int, Stranger]:
         """By track."""
@@ -137,70 +109,56 @@ class VisitLog:
             visitors = {track: each.visit.visitor for track, each in sightings.items() if each.visit}
         return {track: visitor for track, visitor in visitors.items() if isinstance(visitor, Stranger)}
 
-    def unsaved(self, *, live: bool) -> list[Visit]:
-        """Copies of the visits that are only in memory: at cameras, or else in recordings."""
-        pairs = ((visit, visit.named_by(self._roster)) for visit in self._ledger.unsaved(live=live))
-        # At a camera, the history shows a face that matched two names once those are merged.
-        return [named for visit, named in pairs if named and not (live and visit.stranger and named.name)]
-
-    def forget(self, *, live: bool) -> None:
-        """Drop the visits that are over and only in memory, and with those at cameras, strangers' faces."""
-        with self._lock:
-            going_on = {visit.serial: visit.visitor for visit in self.present()}
-            for visit in self._ledger.unsaved(live=live):
-                if visit.serial not in going_on:
-                    self._ledger.withdraw(visit)
-            if live:
-                self._strangers.keep_only(
-                    {*going_on.values(), *(v.visitor for v in self.unsaved(live=False))}
-                )
+    def unsaved(self) -> list[Visit]:
+        """Copies of the visits at cameras that are only in memory."""
+        pairs = ((visit, visit.named_by(self._roster)) for visit in self._ledger.unsaved())
+        # A face that matched two names is in the history, which shows it once those are merged.
+        return [named for visit, named in pairs if named and named.stranger == visit.stranger]
 
     def clear(self) -> None:
-        """Erase every visit at a camera."""
-        self.forget(live=True)  # first, or else what has just ended would be saved afterwards
+        """Erase every visit, and the faces of the strangers who have left."""
+        with self._lock:
+            self._ledger.forget_the_past()  # first, or else what has just ended would be saved afterwards
+            self._strangers.keep_only({visit.visitor for visit in self.present()})
         self.gallery.history.clear()
 
-    def give_name(self, stranger: Stranger, person: Person) -> None:
-        """Make all of a stranger's visits, in memory and in the history, this person's."""
-        self._look_up_people()
+    def name_stranger(
+        self, recogniser: CanEnrol, visit: Visit, name: str, *, force: bool = False
+    ) -> Enrolled:
+        """This visit's face becomes a photo of `name`, and all the stranger's visits become theirs."""
+        if not isinstance(stranger := visit.visitor, Stranger):
+            raise HeadturnError(f"That visit is {visit.name}'s; choose a stranger's.")
+        view = visit.best or self.gallery.history.crop_of(visit)
+        enrolled = enrol_view(recogniser, visit.who, view, name, force=force)
+        self._hand_over(lambda each: each.visitor == stranger, enrolled.person)
         with self._lock:
-            for visit in self._in_memory():
-                if visit.visitor == stranger:
-                    self._hand_over(visit, person)
             self._strangers.forget(stranger)
-        self._ledger.save(at_once=True)
-        self.gallery.history.give_name(stranger, person)
+        self.gallery.history.give_name(stranger, enrolled.person)
+        return enrolled
 
     def correct(self, visit: Visit, name: str | None) -> None:
         """Give one visit, in memory or in the history, to someone who is enrolled. None deletes it."""
         history, person = self.gallery.history, None if name is None else self.gallery.enrolled(name)
-        self._look_up_people()
-        with self._lock:
-            if own := next((each for each in self._in_memory() if each.serial == visit.serial), None):
-                self._hand_over(own, person)
-        self._ledger.save(at_once=True)
-        if not own:
+        if not self._hand_over(lambda each: each.serial == visit.serial, person):
             history.reassign(visit, person.name) if person else history.delete(visit)
 
-    def best_view(self, stranger: Stranger) -> View | None:
+    def _hand_over(self, is_meant: Callable[[Visit], bool], person: Person | None) -> bool:
+        """Give visits in memory to this person, or else drop them. Says whether there were any."""
+        self._look_up_people()
         with self._lock:
-            return next((v.best for v in self._in_memory() if v.visitor == stranger and v.best), None)
-
-    def _in_memory(self) -> set[Visit]:
-        going_on = (visit for each in self._sources.values() for visit in each.open.values())
-        return {*going_on, *self._ledger.unsaved(live=True), *self._ledger.unsaved(live=False)}
-
-    def _hand_over(self, visit: Visit, person: Person | None, *, by_hand: bool = True) -> None:
-        with self._lock:
-            for visits in self._sources.values():
-                if visits.open.get(visit.visitor) is visit:
-                    if person and visit.stranger:
-                        return visits.give_name(visit, person, by_hand=by_hand)
-                    visits.close(visit)
-            self._ledger.withdraw(visit)
-            return (
-                self._ledger.enter(visit.given_to(person, by_hand=by_hand), is_over=True) if person else None
-            )
+            place_of = {visit: each for each in self._sources.values() for visit in each.open.values()}
+            meant = list(filter(is_meant, dict.fromkeys([*place_of, *self._ledger.unsaved()])))
+            for visit in meant:
+                if visit in place_of and visit.stranger and person:
+                    place_of[visit].give_name(visit, person, by_hand=True)
+                    continue
+                if visit in place_of:
+                    place_of[visit].close(visit)
+                self._ledger.withdraw(visit)
+                if person:
+                    self._ledger.enter(visit.given_to(person), is_over=True)
+        self._ledger.save(at_once=True)
+        return bool(meant)
 
     def _unix_time(self, steady_s: float) -> float:
         """Lengths come from the steady clock, which a suspend or a setting parts from the wall clock."""
@@ -214,7 +172,6 @@ class VisitLog:
     def _enrolled(self, person_id: int) -> Person | None:
         return self._roster.people.get(person_id)
 
-    def _look_up_people(self) -> Roster:
+    def _look_up_people(self) -> None:
         with self._looking_up:  # or a slower thread would put an older roster in place
             self._roster = self.gallery.roster()
-            return self._roster

@@ -5,12 +5,10 @@ from collections import Counter
 
 from headturn.core.decision import Reason
 from headturn.gallery.history.records import View, Visit
-from headturn.pipeline.enrolment.crops import cut_crop
+from headturn.pipeline.enrolment.best_view import better_view
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.stillness import Stillness
 from headturn.pipeline.visits.strangers import can_group
-
-CLEARLY_BETTER = 1.05  # cutting a crop takes time, so a view must win by this much
 
 
 class Sighting:
@@ -44,9 +42,4 @@ class Sighting:
             tied = (decision.candidate, decision.rival) if decision.reason is Reason.RIVAL else ()
             ids = [each.person_id for each in tied if each]
             self._ties[(min(ids), max(ids)) if ids else None] += 1
-        # A good photo to enrol from is clear, large, and from the front.
-        merit = face.quality * math.sqrt(face.size_px) * (1 + math.cos(math.radians(2 * face.pose.turn_deg)))
-        if self.best is None or merit > CLEARLY_BETTER * self.best.merit:
-            bystanders = [other.face for other in result.faces if other is not seen]
-            crop = cut_crop(result.frame.rgb, face, bystanders)
-            self.best = View(result.frame.number, face.box, face.size_px, merit, crop)
+        self.best = better_view(self.best, face, result)

@@ -52,7 +52,7 @@ class SourceVisits:
                 in_view[-1].see(seen, result, time)
         for track in self.sightings.keys() - result.live_tracks - {seen.track for seen in result.faces}:
             self._end(track)
-        for sighting in in_view:
+        for sighting in sorted(in_view, key=lambda each: not each.visit):  # visits are stretched first
             if not sighting.visit and sighting.clear and self._counts(sighting):
                 sighting.company.update(in_view)
             self._place(sighting)
@@ -70,27 +70,25 @@ class SourceVisits:
             if (time > due and not may_be_back) or self._is_gone(visit.visitor):
                 self.close(visit)
 
-    def finish(self, *, decide: bool = True) -> None:
-        """End every visit. decide: faces that still wait for a name are strangers, or else nobody."""
+    def finish(self) -> None:
+        """End every visit. Faces that still wait for a name are strangers."""
         for track in list(self.sightings):
-            self._end(track, decide=decide)
+            self._end(track)
         for visit in list(self.open.values()):
             self.close(visit)
         self._last = None
 
     def close(self, visit: Visit, *, became: str | None = None, flat: bool = False) -> None:
         """If the person is still in view, their track starts afresh."""
-        for track in [track for track, each in self.sightings.items() if each.visit is visit]:
-            self._end(track, decide=False)
+        for track in self._sightings_in(visit):
+            self._end(track)
         del self.open[visit.visitor]
         self.announce(Event("left", self.copy_of(visit), became, flat))
         self.ledger.withdraw(visit) if became or flat else self.ledger.enter(visit, is_over=True)
 
     def give_name(self, visit: Visit, person: Person, *, by_hand: bool) -> None:
         """A stranger's open visit becomes this person's, or a part of the one that they have."""
-        theirs = {
-            track: self.sightings[track] for track, each in self.sightings.items() if each.visit is visit
-        }
+        theirs = self._sightings_in(visit)
         self.close(visit, became=person.name)
         own = self._visit_of(person.id, visit, by_hand=by_hand)
         for track, sighting in theirs.items():
@@ -111,9 +109,13 @@ class SourceVisits:
         for track in [seen.track for seen in result.faces if seen.flat and seen.track is not None]:
             self._pictures.add(track)
             sighting = self.sightings.pop(track, None)
-            if sighting and (visit := sighting.visit) and not visit.solid and visit.start == sighting.start:  # noqa: SIM102
-                if all(other.visit is not visit for other in self.sightings.values()):
-                    self.close(visit, flat=True)
+            if sighting is None or (visit := sighting.visit) is None:
+                continue
+            if visit.start == sighting.start and not (visit.solid or self._sightings_in(visit)):
+                self.close(visit, flat=True)
+
+    def _sightings_in(self, visit: Visit) -> dict[int, Sighting]:
+        return {track: each for track, each in self.sightings.items() if each.visit is visit}
 
     def _is_gone(self, visitor: int | Stranger | None) -> bool:
         return isinstance(visitor, int) and not self.enrolled(visitor)
@@ -122,16 +124,13 @@ class SourceVisits:
         """Neither a flash nor a poster."""
         if sighting.end - sighting.start + self._frame_s < FLASH_S:
             return False
-        still = sighting.stillness
-        return (
-            not still
-            or still.has_moved
-            or bool(is_over and self._last and still.has_passed_by(self._last.frame.rgb))
-        )
+        if (still := sighting.stillness) is None or still.has_moved:
+            return True
+        return is_over and self._last is not None and still.has_passed_by(self._last.frame.rgb)
 
-    def _end(self, track: int, *, decide: bool = True) -> None:
+    def _end(self, track: int) -> None:
         if sighting := self.sightings.pop(track, None):
-            if decide and not sighting.visit:
+            if not sighting.visit:
                 self._place(sighting, is_over=True)
             if sighting.visit and isinstance(sighting.visit.visitor, Stranger) and sighting.clear:
                 self.strangers.learn(sighting.visit.visitor, sighting.clear)
@@ -144,9 +143,8 @@ class SourceVisits:
             if person and visit.stranger:
                 self.give_name(visit, person, by_hand=False)
         elif self._counts(sighting, is_over=is_over) and not self.awaits_turn(sighting):
-            has_waited = sighting.end - sighting.clear_since >= (
-                LIVE_PATIENCE_S if self.source.live else NAMING_S
-            )
+            patience_s = LIVE_PATIENCE_S if self.source.live else NAMING_S
+            has_waited = sighting.end - sighting.clear_since >= patience_s
             if person:
                 sighting.visit = self._visit_of(person.id, sighting)
             elif sighting.clear and not sighting.person_id and (has_waited or is_over):

@@ -1,13 +1,13 @@
 import csv
 import time
 
-import av
 import pytest
 from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QIcon
 
 from headturn.gallery import Gallery
 from tests.app.gui.driving import LEFT
-from tests.recordings import MjpegCamera, jpeg, swaying, write_video
+from tests.recordings import MjpegCamera, jpeg, swaying
 from tests.visiting import keep_visit
 
 STRANGER = 10
@@ -17,14 +17,17 @@ def cells(table, column=0):
     return [line.cells[column] for line in table.lines]
 
 
-def name_the_stranger(user, table, name):
-    user.wait(lambda: "Stranger 1" in cells(table))
-    table.setCurrentIndex(table.model().index(cells(table).index("Stranger 1"), 0))
-    user.click(table.name_button)
-    user.answer(name)
+def stored():
+    return [(visit.name, visit.by_hand) for visit in Gallery().history.visits()]
 
 
-def test_a_stranger_at_a_camera_is_named_after_leaving_and_is_there_next_time(launch, enrolled, orl):
+def choose(user, table, who):
+    user.wait(lambda: who in cells(table))
+    place = table.visualRect(table.model().index(cells(table).index(who), 0)).center()
+    user.qtbot.mouseClick(table.viewport(), LEFT, pos=place)
+
+
+def test_a_stranger_at_a_camera_is_named_after_leaving_even_as_someone_unlike_them(launch, enrolled, orl):
     with MjpegCamera(list(map(jpeg, swaying(orl[STRANGER][0]))), fps=15) as camera:
         user = launch(camera.url)
         here, page = user.window.live.here, user.window.visits
@@ -33,10 +36,15 @@ def test_a_stranger_at_a_camera_is_named_after_leaving_and_is_there_next_time(la
     user.window.show_page(page)
     user.wait(lambda: cells(page.table))
     assert list(Gallery().history.visits()) == []
-    name_the_stranger(user, page.table, "Ten")
-    user.wait(lambda: cells(page.table) == ["Ten"])
+    choose(user, page.table, "Stranger 1")
+    user.click(page.table.name_button)
+    assert [caption.text() for caption in user.dialog()._captions] == ["Stranger 1", "Who?"]
+    user.answer("ORL 5")
+    user.wait(lambda: user.dialog().confirm.text() == "Add it anyway")
+    user.answer()
+    user.wait(lambda: cells(page.table) == ["ORL 5"])
     assert user.close()
-    assert [visit.name for visit in Gallery().history.visits()] == ["Ten"]
+    assert stored() == [("ORL 5", True)]
 
 
 def test_the_page_searches_sorts_summarises_and_clears_only_when_told_to(launch, enrolled, tmp_path):
@@ -60,9 +68,9 @@ def test_the_page_searches_sorts_summarises_and_clears_only_when_told_to(launch,
     user.choose_file(user.window.commands.export_visits, tmp_path / "day.csv")
     user.wait_for_toast("Saved 2 rows")
     with (tmp_path / "day.csv").open(encoding="utf-8-sig") as table:
-        assert [(row["name"], row["visits"]) for row in csv.DictReader(table)] == [
-            ("ORL 5", "1"),
-            ("ORL 11", "0"),
+        assert [(row["name"], row["attendance"]) for row in csv.DictReader(table)] == [
+            ("ORL 5", "present"),
+            ("ORL 11", "absent"),
         ]
     user.click(page.clear)
     user.qtbot.keyClick(user.dialog(), Qt.Key.Key_Return)
@@ -86,31 +94,53 @@ def test_turning_the_history_off_asks_first_and_holds_for_the_commands_too(launc
     assert (gallery.history.retention().days, list(gallery.history.visits())) == (0, [])
 
 
-@pytest.fixture(scope="module")
-def clip(orl, tmp_path_factory):
-    frames = swaying(orl[5][1]) + swaying(orl[STRANGER][0])
-    return write_video(tmp_path_factory.mktemp("clip") / "clip.mp4", frames)
+@pytest.fixture
+def desk(launch, enrolled):
+    """The Visits page, with a visit of ORL 5 just now."""
+    keep_visit(Gallery(), Gallery().person("ORL 5"), time.time(), 0)
+    user = launch(ready=False)
+    user.take_the_keyboard()
+    user.go_to("Visits")
+    user.wait(lambda: cells(user.window.visits.table) and len(user.session.directory))
+    return user
 
 
-def test_a_recording_has_a_timeline_to_click_on_and_exports_its_video(launch, enrolled, clip, tmp_path):
-    user = launch(clip)
-    viewer, live = user.viewer, user.window.live
-    lanes = live.transport.lanes
-    user.wait(lambda: viewer.ended and len(lanes.lanes) == 2)
-    first_time = [visit.as_json() for visit in viewer.timeline.visits()]
-    assert [(visit["name"], visit["stranger"]) for visit in first_time] == [("ORL 5", None), (None, 1)]
-    assert live.run.names.text().split("\n") in (["ORL 5", "Stranger 1"], ["Stranger 1", "ORL 5"])
-    user.qtbot.mouseClick(lanes, LEFT, pos=lanes.bar_of(0, lanes.lanes[0][0]).center().toPoint())
-    user.wait(lambda: viewer.result.frame.number in (7, 8))
-    viewer.set_paused(False)
-    user.wait(lambda: viewer.ended)
-    assert [visit.as_json() for visit in viewer.timeline.visits()] == first_time
+def test_attendance_is_put_right_with_clicks_and_keys_and_no_key_alone_erases(desk):
+    user, page = desk, desk.window.visits
+    enter = Qt.Key.Key_Return
+    choose(user, page.table, "ORL 5")
+    for keys in ([Qt.Key.Key_Delete, enter], [Qt.Key.Key_Delete, " "], ["ab ", enter]):
+        user.press(*keys)
+    assert stored() == [("ORL 5", False)]
 
-    user.click(live.tabs.buttons["here"])
-    name_the_stranger(user, live.here.table, "Ten")
-    user.wait(lambda: [lane[0].who for lane in lanes.lanes] == ["ORL 5", "Ten"])
-    user.choose_file(user.window.commands.export_video, tmp_path / "named.mp4")
-    user.wait_for_toast("Saved the video")
-    with av.open(str(tmp_path / "named.mp4")) as video:
-        assert len(list(video.decode(video=0))) == 32
-    assert not Gallery().history.path.exists()
+    choose(user, page.table, "ORL 5")
+    user.click(page.reassign)
+    user.press("Nobody")
+    assert not user.dialog().confirm.isEnabled()
+    user.answer("orl 11")
+    user.wait(lambda: (cells(page.table), cells(page.table, 5)) == (["ORL 11"], ["Changed"]))
+
+    user.click(page.views.buttons["summary"])
+    user.wait(lambda: page.headline.text() == "1 of 2 came")
+    choose(user, page.table, "ORL 5")
+    user.click(page.add)
+    user.answer()
+    user.wait(lambda: page.headline.text() == "2 of 2 came")
+
+    user.click(page.views.buttons["visits"])
+    choose(user, page.table, "ORL 11")
+    user.click(page.delete)
+    user.answer()
+    user.wait(lambda: cells(page.table) == ["ORL 5"])
+    assert stored() == [("ORL 5", True)]
+
+
+def test_the_page_fits_a_small_window_and_shows_head_turns_only_to_advanced_users(desk):
+    page = desk.window.visits
+    page.period.setCurrentText("Between dates")
+    assert page.minimumSizeHint().width() <= 688
+    assert page.table.isColumnHidden(6)
+    desk.session.preferences.set_advanced(True)
+    desk.wait(lambda: not page.table.isColumnHidden(6))
+    icon = page.table.model().index(0, 0).data(Qt.ItemDataRole.DecorationRole)
+    assert icon.pixmap(40, QIcon.Mode.Selected).toImage() == icon.pixmap(40).toImage()

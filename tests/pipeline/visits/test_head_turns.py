@@ -17,7 +17,7 @@ def test_a_visit_that_turns_out_flat_is_taken_back_until_the_track_shows_a_head(
     assert stored(gallery) == [("ORL 5", False)]
     door.show(0.2, five, **FLAT).show(0.6, five).log.tick()
     assert (door.story(), door.events[-1].as_json()["flat"]) == (["ORL 5 arrived", "ORL 5 left"], True)
-    assert stored(gallery) == door.log.unsaved(live=True) == []
+    assert stored(gallery) == door.log.unsaved() == []
     door.show(0.1, five, **SOLID).show(0.6, five).log.close()
     assert stored(gallery) == [("ORL 5", True)]
 

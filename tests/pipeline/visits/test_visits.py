@@ -14,7 +14,6 @@ from headturn.gallery.history import ledger
 from headturn.gallery.history.days import day_of
 from headturn.gallery.history.records import DAY_S, Retention
 from headturn.pipeline.enrolment.outcomes import SomeoneElse
-from headturn.pipeline.visits.naming import name_stranger
 from headturn.sources.photo import load_photo
 from tests.prints import through_a_webcam
 from tests.visiting import keep_visit
@@ -150,16 +149,16 @@ def test_naming_enrols_the_face_of_the_chosen_visit_and_can_insist(recogniser, g
     gallery.history.set_retention(Retention(strangers=kept))
     door = open_door().show(0.8, orl[10][0]).wait(31).show(1.2, orl[10][1])
     door.log.tick()
-    first, second = gallery.history.visits() if kept else door.log.unsaved(live=True)
+    first, second = gallery.history.visits() if kept else door.log.unsaved()
     assert first.visitor == second.visitor
     crops = [gallery.history.crop_of(visit) for visit in (first, second)]
     with pytest.raises(SomeoneElse):
-        name_stranger(recogniser, door.log, first, "ORL 5")
-    name_stranger(recogniser, door.log, first, "ORL 5", force=True)
+        door.log.name_stranger(recogniser, first, "ORL 5")
+    door.log.name_stranger(recogniser, first, "ORL 5", force=True)
     assert gallery.photos("ORL 5")[-1].crop == crops[0] != crops[1]
     door.show(0.3, orl[10][1]).departures()
     assert [(visit.who, visit.by_hand) for visit in gallery.history.visits()] == [("ORL 5", True)] * 2
-    assert door.log.unsaved(live=True) == []
+    assert door.log.unsaved() == []
     assert b"JFIF" not in gallery.history.path.read_bytes()
 
 
@@ -170,7 +169,7 @@ def test_someone_under_two_names_is_present_once_they_are_merged(recogniser, gal
     assert stored(gallery) == []
     merged = Gallery(gallery.folder).merge("Five again", "ORL 5")
     door.log.tick()
-    assert (stored(gallery), door.log.unsaved(live=True)) == (["ORL 5"], [])
+    assert (stored(gallery), door.log.unsaved()) == (["ORL 5"], [])
     gallery.undo(merged)
     assert stored(gallery) == []
 
@@ -178,10 +177,10 @@ def test_someone_under_two_names_is_present_once_they_are_merged(recogniser, gal
 def test_edits_by_another_program_reach_visits_that_go_on(gallery, open_door, five, orl):
     door, other = open_door().show(1, five, orl[11][1]), Gallery(gallery.folder)
     other.rename("ORL 5", "Five"), other.remove("ORL 11")
-    door.log.tick()
+    door.log.tick(), door.show(0.1, five)
     assert [visit.who for visit in door.log.present()] == ["Five"]
     other.merge("Five", "ORL 6")
-    door.log.tick()
+    door.log.tick(), door.show(0.1)
     assert (door.story()[2:], stored(gallery)) == (["ORL 11 left", "Five left"], ["ORL 6"])
 
 
@@ -217,7 +216,7 @@ def test_a_visit_that_is_put_right_just_after_it_does_not_come_back(gallery, ope
     door = open_door().show(1, five, stranger).wait(5)
     door.log.tick()
     door.log.correct(*gallery.history.visits(), None)
-    door.log.correct(*door.log.unsaved(live=True), "ORL 6")
+    door.log.correct(*door.log.unsaved(), "ORL 6")
     door.departures()
     assert [(visit.who, visit.by_hand) for visit in gallery.history.visits()] == [("ORL 6", True)]
 
@@ -256,8 +255,8 @@ def test_a_full_disk_fails_every_tick_each_time_and_loses_nothing_if_it_is_freed
 def test_however_many_strangers_come_only_so_many_are_remembered(open_door, stranger, monkeypatch):
     monkeypatch.setattr(ledger, "MOST_REMEMBERED", 2)
     monkeypatch.setattr(ledger, "MOST_PICTURES", 1)
-    door = open_door(live=False)
+    door = open_door(absence_s=3)
     for _ in range(3):
         door.show(0.7, stranger).wait(4)
     assert len(door.departures()) == 3
-    assert [bool(visit.best) for visit in door.log.unsaved(live=False)] == [False, True]
+    assert [bool(visit.best) for visit in door.log.unsaved()] == [False, True]

@@ -61,7 +61,7 @@ class VisitSearch:
 
 
 def _search(log: VisitLog, query: Query, order: Order, *, as_summary: bool) -> Found:
-    history, unsaved = log.gallery.history, log.unsaved(live=True)
+    history, unsaved = log.gallery.history, log.unsaved()
     visits: list[Visit] = []
     days: list[DaySummary] = []
     if as_summary:
@@ -89,7 +89,7 @@ def _sorted(day: DaySummary, order: Order) -> DaySummary:
 
 
 def _rows(log: VisitLog, query: Query, *, as_summary: bool) -> Iterator[Row]:
-    history, unsaved = log.gallery.history, log.unsaved(live=True)
+    history, unsaved = log.gallery.history, log.unsaved()
     if as_summary:
         for day in days_in(query, history.retention().days):
             yield from tables.summary_rows(history.summary(day, query, unsaved))
