@@ -10,9 +10,9 @@ from headturn.core.arrays import Floats, Image
 from headturn.core.face import Face
 from headturn.core.warp import inverse, scale_of, transform_points, warp
 
-# A move takes all but a tenth of the face this share of its size away. With 0.5%, none of 16 framed LFW photos
-# moved as something passed in front of it; with 1%, 16 real people did, half of them within 6 frames.
-LEAST_MOVE, MOST_LEFT_IN_PLACE = 0.01, 0.1
+# A move takes all but a fifth of the face away by this share of its size. So 16 clips of real people moved,
+# half of them within 6 frames, and none of 16 LFW photos did as something passed it. At a third, 3 did.
+LEAST_MOVE, MOST_LEFT_IN_PLACE = 0.01, 0.2
 # One nudge looks like a move where the wall is too plain to show it, so it takes several close together.
 MOVES, WITHIN_FRAMES = 3, 100
 SAME_PICTURE = 0.9  # the correlation of a face's surroundings with themselves, through noise and compression

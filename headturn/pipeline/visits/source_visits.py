@@ -124,7 +124,7 @@ class SourceVisits:
         """Neither a flash nor a poster."""
         if sighting.end - sighting.start + self._frame_s < FLASH_S:
             return False
-        if (still := sighting.stillness) is None or still.has_moved:
+        if (still := sighting.stillness) is None or still.has_moved or sighting.solid:
             return True
         return is_over and self._last is not None and still.has_passed_by(self._last.frame.rgb)
 
