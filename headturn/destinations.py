@@ -12,7 +12,7 @@ from headturn.errors import HeadturnError
 SIGNATURE_BYTES = 4096
 # A gallery, its history or its cameras: by name, even before it exists, and by SQLite's application id.
 _STORE_NAME = re.compile(r"(gallery|visits|cameras)\.sqlite(-journal)?", re.I)
-_STORE_SIGNATURE = re.compile(rb"SQLite format 3\0.{52}Hd(Tn|Vs)", re.S)
+_STORE_SIGNATURE = re.compile(rb"SQLite format 3\0.{52}Hd(Tn|Vs|Cm)", re.S)
 
 
 class Kind(NamedTuple):

@@ -1,13 +1,14 @@
 """A video of frames with the names drawn in, as the window draws them."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
 lazy from PyQt6.QtWidgets import QApplication
 
 from headturn.app.display import display_problem
+from headturn.core.arrays import Image
 from headturn.errors import HeadturnError
 from headturn.outputs.sink import Sink
 from headturn.pipeline.results import FrameResult
@@ -20,6 +21,7 @@ class AnnotatedVideo(Sink):
     """Needs no display. It keeps the sound of those `sources` that are files.
 
     nearest: mark a face that has no name with the nearest person, as the paper does.
+    draw: gives each frame's picture, for a caller who knows more than the frame does.
     """
 
     def __init__(
@@ -29,12 +31,13 @@ class AnnotatedVideo(Sink):
         force: bool = False,
         sources: Sequence[str | Path] = (),
         nearest: bool = False,
+        draw: Callable[[FrameResult], Image] | None = None,
     ) -> None:
         if problem := display_problem("offscreen"):
             raise HeadturnError(problem)
         # Qt is imported only now that its system libraries are known to be there.
         _application()
-        self._annotated = partial(annotated, nearest=nearest)
+        self._annotated = draw or partial(annotated, nearest=nearest)
         self._writer = VideoWriter(path, force=force, sources=sources)
 
     def write(self, result: FrameResult, source: Source | None = None) -> None:

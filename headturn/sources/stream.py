@@ -86,7 +86,7 @@ class Stream(LiveSource):
             return av.open(self._url, options=options, timeout=(OPEN_TIMEOUT_S, read_timeout_s))
         except HTTPUnauthorizedError, HTTPForbiddenError:
             kind, state = RefusedError, State.DENIED
-            problem = "refused the login; put the right one in the address, as user:password@host"
+            problem = "refused the login; check the user name and password (user:password@host in an address)"
         except HTTPNotFoundError:
             problem = "was not found on its server; check the address's path"
         except ExitError:

@@ -137,6 +137,7 @@ class VideoWriter:
         quality = {"crf": "19"} if self._is_copy else {}
         stream = container.add_stream("libx264", NOMINAL_FPS, {"preset": "superfast", "bf": "0"} | quality)
         codec = stream.cctx
+        codec.thread_type = "AUTO" if self._is_copy else "SLICE"  # frame threads hold frames back
         # 4:2:0 needs even sides.
         if self._is_copy and (height % 2 or width % 2):
             codec.height, codec.width, codec.pix_fmt = height, width, "yuv444p"

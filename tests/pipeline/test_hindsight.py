@@ -198,5 +198,5 @@ def test_covers_bridge_gaps_and_spare_a_face_only_while_it_is_surely_the_kept_on
         sightings[number].append(Sighting(stranger, here._replace(x=x)))
     covers = covers_of(sightings, {90: [here]}, {1}, np.arange(100) / 30)
     assert not any(covers[number] for number in range(20))
-    assert covers[35] == [here._replace(x=150)]
+    assert covers[35].guessed == [here._replace(x=150)]
     assert all(covers[number] for number in (28, 42, 60, 63, 89, 90, 91))

@@ -1,25 +1,62 @@
 """Where faces are to be covered in each frame, and covering them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
 
-from headturn.core.arrays import Image
+from headturn.core.arrays import Floats, Image
 from headturn.core.face import Box
 from headturn.pipeline.hindsight.tracks import Sighting, Track
 
 # A face is covered for a little before it is found and after it is lost, as it comes from behind something.
 HOLD_S = 0.4
+BLINK_S = 0.3  # too short for someone else to take a face's place
 SAME_PLACE_IOU = 0.4
+DRIFT_SHARE = 0.6  # of its last speed, since it may have gone on or have stopped
 # Of a face's longer side: how far the cover reaches, and how far it is raised for the hair.
-HEAD_RADII, HEAD_LIFT = (0.78, 0.92), 0.14
+HEAD_RADII, HEAD_LIFT = (0.7, 0.86), 0.16
+ON_ITS_SIDE = 1.08  # times as wide as it is tall
+# Of a box's own sides: the ovals round a face that is hidden, and round one that is spared.
+HIDDEN_REACH, SPARED_REACH = 0.64, 0.6
 COVER_RGB = 58, 63, 70
 _SUBPIXEL_BITS = 4
+_DRIFT_FRAMES = 8
 
 type Path = dict[int, Box]  # one face's boxes, by rising frame number
+
+
+@dataclass
+class Covers:
+    """The faces of one picture."""
+
+    seen: list[Box] = field(default_factory=list)  # to hide
+    guessed: list[Box] = field(default_factory=list)  # to hide, though they were not found here
+    spared: list[Box] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.seen or self.guessed)
+
+    def over(self, rgb: Image) -> Image:
+        """A copy with an opaque oval over each head. Unlike a blur or a mosaic, it keeps nothing to recover.
+
+        A spared face shows through hair and guesses, which must be behind it, but never through a face.
+        """
+        mask = np.zeros(rgb.shape[:2], np.uint8)
+        for box in self.seen + self.guessed:
+            (x, y), side = box.centre, max(box.width, box.height)
+            if box.width < ON_ITS_SIDE * box.height:
+                _fill_oval(mask, (x, y - HEAD_LIFT * side), np.multiply(HEAD_RADII, side), 1)
+            else:  # its hair may be to the left or to the right
+                _fill_oval(mask, (x, y), np.full(2, (HEAD_RADII[1] + HEAD_LIFT) * side), 1)
+        for boxes, size, value in (self.spared, SPARED_REACH, 0), (self.seen, HIDDEN_REACH, 1):
+            for box in boxes:
+                _fill_oval(mask, box.centre, np.multiply(box[2:], size), value)
+        return np.asarray(cv2.copyTo(_plain(*rgb.shape[:2]), mask, rgb.copy()), np.uint8)
 
 
 def covers_of(
@@ -27,44 +64,27 @@ def covers_of(
     doubtful: dict[int, list[Box]],
     kept: Collection[int],
     times_s: Sequence[float],
-) -> dict[int, list[Box]]:
-    """The faces to hide in each frame. kept: the ids of the people to spare."""
+) -> dict[int, Covers]:
+    """For each frame. kept: the ids of the people to spare."""
     seen: dict[Track, dict[int, Sighting]] = defaultdict(dict)
     for number in sorted(sightings):
         for sighting in sightings[number]:
             seen[sighting.track][number] = sighting
-    paths = [*_linked(doubtful)]
+    covers, paths = {number: Covers() for number in sightings}, _linked(doubtful)
     for track, own in seen.items():
-        paths += _unsure(own, sightings) if track.person_id in kept else [{n: own[n].box for n in own}]
-    covers: dict[int, list[Box]] = {number: [] for number in sightings}
+        sure = set(_surely_named(own, sightings, times_s)) if track.person_id in kept else set()
+        for number in sure:
+            covers[number].spared.append(own[number].box)
+        unsure = groupby(own, sure.__contains__)
+        paths += [{number: own[number].box for number in run} for is_sure, run in unsure if not is_sure]
     for path in paths:
         for number, box in path.items():
-            covers[number].append(box)
-        for guesses in _beyond(path, times_s):
-            for number, box in guesses:
-                # The face that is seen in just that place has a verdict of its own.
-                if any(iou(box, other.box) > SAME_PLACE_IOU for other in sightings.get(number, ())):
-                    continue
-                covers.get(number, []).append(box)
+            covers[number].seen.append(box)
+        for number, box in _guesses(path, times_s):
+            # A face that is seen in just that place has a verdict of its own.
+            if number in covers and all(iou(box, other.box) <= SAME_PLACE_IOU for other in sightings[number]):
+                covers[number].guessed.append(box)
     return covers
-
-
-def covered(rgb: Image, faces: Iterable[Box]) -> Image:
-    """A copy with an opaque oval over each head. Unlike a blur or a mosaic, it keeps nothing to recover."""
-    copy = rgb.copy()
-    for box in faces:
-        (x, y), side = box.centre, max(box.width, box.height)
-        # A face that is wider than tall lies on its side, with its hair to the left or the right.
-        radii, lift = (
-            (HEAD_RADII, HEAD_LIFT) if box.height >= box.width else ((HEAD_RADII[1],) * 2, HEAD_LIFT / 2)
-        )
-        centre, axes = (
-            np.rint(2**_SUBPIXEL_BITS * np.array([(x, y - lift * side), np.multiply(radii, side)]))
-            .astype(int)
-            .tolist()
-        )
-        cv2.ellipse(copy, centre, axes, 0, 0, 360, COVER_RGB, cv2.FILLED, cv2.LINE_AA, _SUBPIXEL_BITS)
-    return copy
 
 
 def iou(first: Box, second: Box) -> float:
@@ -72,22 +92,27 @@ def iou(first: Box, second: Box) -> float:
     return shared / max(first.area + second.area - shared, 1e-9)
 
 
-def _unsure(own: dict[int, Sighting], sightings: dict[int, list[Sighting]]) -> Iterator[Path]:
-    """The parts of a kept person's track that might be someone else.
+def _fill_oval(mask: Image, centre_xy: tuple[float, float], radii: Floats, value: int) -> None:
+    centre, axes = np.rint(2**_SUBPIXEL_BITS * np.array([centre_xy, radii])).astype(int).tolist()
+    cv2.ellipse(mask, centre, axes, 0, 0, 360, value, cv2.FILLED, cv2.LINE_8, _SUBPIXEL_BITS)
 
-    A name reaches back to where the face was last out of sight, and not to where its owner is seen elsewhere.
-    """
-    for _, run in groupby(enumerate(own), lambda each: each[1] - each[0]):
-        numbers = [number for _, number in run]
-        last_named = max((number for number in numbers if own[number].is_named), default=-1)
-        for number in numbers:
-            track, box, is_named = own[number]
-            has_double = any(
-                other.track is not track and other.track.person_id == track.person_id
-                for other in sightings[number]
-            )
-            if number > last_named or (has_double and not is_named):
-                yield {number: box}
+
+@lru_cache(maxsize=1)
+def _plain(height: int, width: int) -> Image:
+    return np.full((height, width, 3), COVER_RGB, np.uint8)
+
+
+def _surely_named(
+    own: dict[int, Sighting], sightings: dict[int, list[Sighting]], times_s: Sequence[float]
+) -> Iterator[int]:
+    """A name reaches back to where the face was last out of sight, but not to where it is also another's."""
+    is_reached, later = False, 0
+    for number, (track, _, is_named) in reversed(own.items()):
+        is_reached = is_named or (is_reached and times_s[later] - times_s[number + 1] <= BLINK_S)
+        later = number
+        namesakes = sum(other.track.person_id == track.person_id for other in sightings[number])
+        if is_named or (is_reached and namesakes == 1):
+            yield number
 
 
 def _linked(boxes: dict[int, list[Box]]) -> list[Path]:
@@ -107,16 +132,17 @@ def _linked(boxes: dict[int, list[Box]]) -> list[Path]:
     return paths
 
 
-def _beyond(path: Path, times_s: Sequence[float]) -> Iterator[list[tuple[int, Box]]]:
+def _guesses(path: Path, times_s: Sequence[float]) -> Iterator[tuple[int, Box]]:
     """Where the face probably is across each of its gaps, before its first box, and after its last."""
     for start, end in pairwise(path):
-        between = np.linspace(path[start], path[end], end - start + 1)[1:-1] if end > start + 1 else ()
-        yield [(number, Box(*box)) for number, box in enumerate(between, start + 1)]
+        for number in range(start + 1, end):
+            share = (number - start) / (end - start)
+            yield number, Box(*(a + share * (b - a) for a, b in zip(path[start], path[end], strict=True)))
     numbers = list(path)
-    for ends, step in ((numbers[:8], -1), (numbers[:-9:-1], 1)):
-        edge, inner = ends[0], ends[-1]
-        drift_xy = np.subtract(path[edge].centre, path[inner].centre) / max(abs(edge - inner), 1)
-        guesses = []
+    for nearest, step in (numbers[:_DRIFT_FRAMES], -1), (numbers[::-1][:_DRIFT_FRAMES], 1):
+        edge, inner = nearest[0], nearest[-1]
+        box, frames = path[edge], max(abs(edge - inner), 1)
+        dx, dy = (DRIFT_SHARE * np.subtract(box.centre, path[inner].centre) / frames).tolist()
         # Something that showed for a frame or two is seldom a face, and is not held for long.
         for count in range(1, 2 * len(path) + 1):
             number = edge + step * count
@@ -124,7 +150,4 @@ def _beyond(path: Path, times_s: Sequence[float]) -> Iterator[list[tuple[int, Bo
                 count > 1 and abs(times_s[number] - times_s[edge]) > HOLD_S
             ):
                 break
-            # It may have gone on, or have stopped: the box takes in both.
-            (x, y, width, height), (dx, dy) = path[edge], (count * drift_xy).tolist()
-            guesses.append((number, Box(x + min(dx, 0), y + min(dy, 0), width + abs(dx), height + abs(dy))))
-        yield guesses
+            yield number, box._replace(x=box.x + count * dx, y=box.y + count * dy)

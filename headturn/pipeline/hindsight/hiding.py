@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from headturn.core.arrays import Image
-from headturn.core.face import Box
 from headturn.errors import HeadturnError
 from headturn.models.store import Progress
 from headturn.pipeline.faces.quality import LIKELY_FACE
-from headturn.pipeline.hindsight.covers import SAME_PLACE_IOU, covered, covers_of, iou
+from headturn.pipeline.hindsight.covers import SAME_PLACE_IOU, Covers, covers_of, iou
 from headturn.pipeline.hindsight.scanning import enrolled
 from headturn.pipeline.hindsight.tracks import Hindsight
 from headturn.pipeline.recogniser import Recogniser
@@ -54,9 +53,9 @@ def hide(
     if is_video(source):
         return _hide_in_video(recogniser, source, output, kept, force, progress or (lambda *_: None))
     writer, rgb = PhotoWriter(output, MARK, force=force, source=source), load_photo(source)
-    boxes, found = _covers_in_photo(recogniser, rgb, kept)
-    writer.write(covered(rgb, boxes))
-    return Hidden(1, int(bool(boxes)), [name for person_id, name in kept.items() if person_id in found])
+    covers, found = _covers_in_photo(recogniser, rgb, kept)
+    writer.write(covers.over(rgb))
+    return Hidden(1, int(bool(covers)), [name for person_id, name in kept.items() if person_id in found])
 
 
 def _hide_in_video(
@@ -81,7 +80,7 @@ def _hide_in_video(
         for frame in video.frames():
             progress("Hiding faces", frame.number, video.frame_count)
             if frame.number in covers:  # a damaged frame might decode only now, and was never searched
-                rgb = covered(frame.rgb, covers[frame.number])
+                rgb = covers[frame.number].over(frame.rgb)
                 writer.write(rgb, frame.time_s, source, video.time_at(frame.number + 1))
         writer.play_out()
     found = {sighting.track.person_id for seen in sightings.values() for sighting in seen}
@@ -91,7 +90,7 @@ def _hide_in_video(
 
 def _covers_in_photo(
     recogniser: Recogniser, rgb: Image, kept: Collection[int]
-) -> tuple[list[Box], set[int | None]]:
+) -> tuple[Covers, set[int | None]]:
     """A photo has no second frame, so it is searched in every way that there is, and every way up."""
     faces, finder = recogniser.identify(rgb), recogniser.finder
     (as_frame,) = recogniser.watch([Frame(0, 0, rgb)], live=True, thorough=True)
@@ -103,4 +102,5 @@ def _covers_in_photo(
     ]
     unexplained = [box for box in others if all(iou(box, face.box) <= SAME_PLACE_IOU for face in faces)]
     hidden = [face.box for face in faces if face.person_id not in kept]
-    return hidden + unexplained, {face.person_id for face in faces}
+    spared = [face.box for face in faces if face.person_id in kept]
+    return Covers(hidden + unexplained, [], spared), {face.person_id for face in faces}

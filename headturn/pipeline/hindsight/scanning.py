@@ -1,7 +1,7 @@
 """Who is in which of many videos and photos, and when."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
@@ -79,11 +79,14 @@ class Scan:
 
     def stretches(self, person: str | None = None) -> list[Stretch]:
         """Everyone's or one person's, under the names that they have now, in the order of the files."""
-        people = {each.id: each for each in self._recogniser.people()}
         wanted = None if person is None else enrolled(self._recogniser, person).id
+        everyone = self.in_order(self._recogniser.gallery.roster().find)
+        return [stretch for stretch in everyone if wanted in (None, stretch.visitor)]
+
+    def in_order(self, find: Callable[[int], Person | None]) -> list[Stretch]:
+        """`stretches`, for a caller who has the people at hand, and must not wait for the gallery."""
         order = {str(file): place for place, file in enumerate(self.files)}
-        found = (each for each in self.hindsight.stretches(people.get) if wanted in (None, each.visitor))
-        return sorted(found, key=lambda stretch: order[stretch.file])
+        return sorted(self.hindsight.stretches(find), key=lambda stretch: order[stretch.file])
 
     def _files_in(self, path: Path) -> list[Path]:
         files = media_files(path) if path.is_dir() else [path] * path.is_file()

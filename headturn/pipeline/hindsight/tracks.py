@@ -4,25 +4,21 @@ import math
 import secrets
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from headturn.core.face import SAME_FACE_OVERLAP, Box, Face
-from headturn.errors import HeadturnError
-from headturn.gallery.history.records import Stranger
+from headturn.core.face import SAME_FACE_OVERLAP, Box
+from headturn.gallery.history.records import Stranger, View
 from headturn.gallery.records import Person
-from headturn.pipeline.enrolment.crops import cut_crop
+from headturn.pipeline.enrolment.best_view import CanEnrol, better_view, enrol_view
 from headturn.pipeline.enrolment.outcomes import Enrolled
-from headturn.pipeline.enrolment.portraits import GOOD_FACE_PX, SMALLEST_PORTRAIT_PX, checked_portrait
 from headturn.pipeline.hindsight.lookback import Lookback, Moment
-from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.visits.strangers import Strangers, can_group
 
 LONGEST_GAP_S = 3.0  # someone who is out of sight for longer starts a new stretch
 SHORTEST_BLUR_S = 1.0  # a briefer face that is too poor to tell from others is not counted as someone
-_CLEARLY_BETTER = 1.1  # so that a face that comes slowly nearer is not cropped at every frame
 
 type Visitor = int | Stranger  # an enrolled person's id, or a stranger
 
@@ -54,12 +50,6 @@ class Stretch(NamedTuple):
         return {"file": self.file, "name": self.name, "stranger": self.stranger, "start": start, "end": end}
 
 
-class BestView(NamedTuple):
-    crop: bytes  # a JPEG, as the gallery would keep it
-    size_px: float
-    merit: float
-
-
 @dataclass(eq=False)
 class Track:
     person_id: int | None = None
@@ -67,7 +57,7 @@ class Track:
     spans: list[Moment] = field(default_factory=list)  # each covers frames that follow one another
     # Let go once it has ended:
     readable: FaceResult | None = None  # the latest that could tell it from other strangers
-    best: BestView | None = None
+    best: View | None = None
     company: set[Track] = field(default_factory=set)  # in one picture with it, and so someone else
 
     @property
@@ -103,7 +93,7 @@ class Hindsight:
         self._numbers: dict[Stranger | Track, Stranger] = {}  # of each group, and each track too poor for one
         self._group_of: dict[Stranger, Stranger] = {}
         self._named: dict[Stranger, int] = {}
-        self._views: dict[Visitor, BestView] = {}
+        self._views: dict[Visitor, View] = {}
 
     def add(self, result: FrameResult, file: str, until_s: float | None = None) -> list[Track]:
         """The track of each of its faces. until_s: when the next frame is shown; None for a photo."""
@@ -112,7 +102,7 @@ class Hindsight:
         with self._lock:
             if until_s is not None:
                 self._lookback.add(moment, frame.rgb, boxes)
-            earlier = self.sightings.get((file, frame.number))
+            earlier = [*self.sightings.get((file, frame.number), ())]
             if self._keeps_boxes:
                 self.sightings.setdefault((file, frame.number), [])
             tracks = [self._follow(face, moment, earlier) for face in result.faces]
@@ -121,7 +111,7 @@ class Hindsight:
                 track.readable = face if can_group(face) else track.readable
                 track.company.update(tracks)
                 if self._keeps_faces:
-                    track.best = _better_view(track.best, face.face, result)
+                    track.best = better_view(track.best, face.face, result)
             for track in tracks:
                 if track.readable and track.seconds >= self._number_after_s:
                     self._identify(track)
@@ -145,6 +135,11 @@ class Hindsight:
             return track.person_id
         return self._named.get(track.stranger, track.stranger)
 
+    def visitor_at(self, file: str, number: int, box: Box) -> Visitor | None:
+        """Who was in this place when this frame was added. It needs `boxes`."""
+        track = _track_at(box, self.sightings.get((file, number), ()))
+        return self.visitor_of(track) if track else None
+
     def stretches(self, find: Callable[[int], Person | None]) -> list[Stretch]:
         """By file and start. find: who has an id now; those whom it does not find are left out."""
         lanes: dict[tuple[str, Visitor, str | None], list[Moment]] = defaultdict(list)
@@ -158,28 +153,25 @@ class Hindsight:
         stretches = [Stretch(*key, *times) for key, spans in lanes.items() for times in _joined(spans)]
         return sorted(stretches, key=lambda stretch: (stretch.file, stretch.start or 0))
 
-    def best_view(self, visitor: Visitor) -> BestView | None:
+    def best_view(self, visitor: Visitor) -> View | None:
         return self._views.get(visitor)
 
-    def name(self, recogniser: Recogniser, stranger: Stranger, name: str, *, force: bool = False) -> Enrolled:
+    def name(self, recogniser: CanEnrol, stranger: Stranger, name: str, *, force: bool = False) -> Enrolled:
         """Enrol a stranger from their best view. All their tracks take the name."""
         view = self.best_view(stranger)
-        if view is None or view.size_px < SMALLEST_PORTRAIT_PX:
-            raise HeadturnError(f"{stranger} was too far away to enrol; use a closer photo.")
-        enrolled = recogniser.enrol(name, checked_portrait(recogniser.finder, view.crop), force=force)
+        enrolled = enrol_view(recogniser, str(stranger), view, name, force=force)
         with self._lock:
             self._named[stranger] = enrolled.person.id
-            self._views.setdefault(enrolled.person.id, view)
+            self._offer(enrolled.person.id, view)
         return enrolled
 
-    def _follow(self, face: FaceResult, moment: Moment, earlier: list[Sighting] | None) -> Track:
+    def _follow(self, face: FaceResult, moment: Moment, earlier: list[Sighting]) -> Track:
         """earlier: what was seen when this frame was added before."""
-        there = max(earlier or (), key=lambda seen: seen.box.overlap(face.box), default=None)
-        track = self._live.get(face.track or 0)
-        if there and there.box.overlap(face.box) > SAME_FACE_OVERLAP and _may_be(there.track, face):
-            if track and track is not there.track:
+        there, track = _track_at(face.box, earlier), self._live.get(face.track or 0)
+        if there and _may_be(there, face):
+            if track and track is not there:
                 self._end(track)
-            track = there.track
+            track = there
         else:
             if track is None:
                 self._tracks.append(track := Track())
@@ -207,9 +199,11 @@ class Hindsight:
             track.stranger = self._numbers.setdefault(group or track, new)
             if group:
                 self._group_of[track.stranger] = group
-        if track.best and (visitor := self.visitor_of(track)):
-            views = self._views.get(visitor, track.best), track.best
-            self._views[visitor] = max(views, key=lambda view: view.merit)
+        self._offer(self.visitor_of(track), track.best)
+
+    def _offer(self, visitor: Visitor | None, view: View | None) -> None:
+        if visitor and view and view.merit >= self._views.get(visitor, view).merit:
+            self._views[visitor] = view
 
     def _end(self, track: Track) -> None:
         if track.person_id or track.readable or track.seconds >= SHORTEST_BLUR_S:
@@ -217,17 +211,13 @@ class Hindsight:
         track.readable, track.best, track.company = None, None, set()
 
 
+def _track_at(box: Box, sightings: Iterable[Sighting]) -> Track | None:
+    near = [seen for seen in sightings if seen.box.overlap(box) > SAME_FACE_OVERLAP]
+    return min(near, key=lambda seen: math.dist(seen.box, box)).track if near else None
+
+
 def _may_be(track: Track, face: FaceResult) -> bool:
     return None in (track.person_id, face.person_id) or track.person_id == face.person_id
-
-
-def _better_view(best: BestView | None, face: Face, result: FrameResult) -> BestView:
-    """A good photo to enrol from is clear, large, and from the front."""
-    merit = face.quality * min(face.size_px / GOOD_FACE_PX, 1) * max(1 - face.pose.turn_deg / 120, 0.1)
-    if best and merit <= _CLEARLY_BETTER * best.merit:
-        return best
-    bystanders = [other.face for other in result.faces if other.face is not face]
-    return BestView(cut_crop(result.frame.rgb, face, bystanders), face.size_px, merit)
 
 
 def _joined(spans: list[Moment]) -> list[tuple[float, float]] | list[tuple[None, None]]:
