@@ -26,6 +26,7 @@ MOST_PROBLEMS_SHOWN = 3
 class Findings:
     """They fill while the files are read, and are kept in memory only."""
 
+    opened = Signal()
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -46,6 +47,7 @@ class Findings:
         self.paths, self.is_reading = list(paths), True
         self._session.engine.when_ready(partial(self._start, self.paths))
         self.changed.emit()
+        self.opened.emit()
 
     def refresh(self) -> None:
         """Put everyone under the name that they have now."""
