@@ -59,7 +59,7 @@ class Stream(LiveSource):
     def _capture(self) -> Generator[Shot]:
         # A killed server gives no error at all, so every way of ending counts as a loss.
         while not self.closed.is_set():
-            asked_s, count = time.perf_counter(), 0
+            asked_s, count, stall_timeout_s = time.perf_counter(), 0, self._stall_timeout_s
             with suppress(av.FFmpegError), self._connect() as container:
                 if not (stream := main_picture(container)):
                     break
@@ -72,7 +72,8 @@ class Stream(LiveSource):
                         yield shot
                 if is_recording:
                     return
-            if not (count and is_picture):
+            may_be_slow = count == 1 and self._stall_timeout_s > stall_timeout_s
+            if not (may_be_slow or (count and is_picture)):
                 break
             self.closed.wait(asked_s + SNAPSHOT_PERIOD_S - time.perf_counter())
         raise UnavailableError(State.RECONNECTING, self._saying(_NO_VIDEO))

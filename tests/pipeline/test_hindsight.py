@@ -151,6 +151,15 @@ def test_a_hidden_video_keeps_one_person_its_times_and_its_sound_and_no_tag(orl,
         assert not container.metadata.keys() & tags
 
 
+def test_whoever_takes_the_kept_ones_place_at_a_cut_is_hidden_in_every_frame(orl, recogniser, tmp_path):
+    who = [STRANGER] * 8 + [ADA] * 14 + [STRANGER] * 8
+    frames = [scene(orl[person][1], (200, 240), (96 + n % 8, 120), 1.5) for n, person in enumerate(who)]
+    hide(recogniser, write_video(tmp_path / "a.mp4", frames), tmp_path / "b.mp4", name_of(ADA))
+    hidden = [is_covered(frame.rgb, LEFT_XY) for frame in read_all(tmp_path / "b.mp4")]
+    assert hidden[:8] + hidden[22:] == [True] * 16
+    assert not any(hidden[11:22])
+
+
 def test_by_default_everyone_is_hidden_at_any_size_and_a_stopped_run_leaves_nothing(
     orl, recogniser, tmp_path
 ):

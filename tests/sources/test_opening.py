@@ -132,3 +132,10 @@ def test_labels_tell_addresses_apart_and_give_no_secret_away(monkeypatch, tmp_pa
 def test_an_address_without_a_host_or_with_a_bad_port_is_refused_at_once(text):
     with pytest.raises(HeadturnError, match="no host, or a bad port"):
         open_source(text)
+
+
+def test_a_folder_of_videos_stands_for_each_in_turn(faces, folder):
+    videos = [str(write_video(folder / name, faces[:2])) for name in ("2.mp4", "10.mkv")]
+    assert expand_source(str(folder)) == videos
+    with pytest.raises(HeadturnError, match="holds videos; choose one"):
+        open_source(str(folder))

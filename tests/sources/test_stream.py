@@ -163,12 +163,13 @@ def test_a_snapshot_address_is_polled_as_a_camera(faces, ending):
     assert len({which(frame.rgb, faces) for frame in frames}) == 3
 
 
-def test_a_camera_that_sends_few_frames_is_given_time(camera, monkeypatch):
+def test_a_camera_that_sends_few_frames_is_given_time(camera, monkeypatch, caplog):
     monkeypatch.setattr(stream, "STALL_TIMEOUT_S", 0.1)
-    camera.fps = 2.5
+    camera.fps = 1.5
     with camera, open_source(camera.url, keep_trying=True) as source:
-        list(islice(source.frames(), 5))
+        list(islice(source.frames(), 3))
     assert len(camera.logins) <= 2
+    assert not caplog.records
 
 
 def test_a_camera_that_repeats_one_picture_gives_no_frames_until_it_changes(faces, monkeypatch, caplog):
