@@ -54,12 +54,14 @@ def test_cameras_are_saved_listed_changed_and_wiped(headturn):
         ["change", "Hall", "--name", "Door"],
         ["remove", DOOR],
         ["remove", "Porch"],
+        ["add", "Back", "door", DOOR],
+        [DOOR],
     ],
 )
 def test_a_mistake_is_explained_without_the_password_and_changes_nothing(headturn, arguments):
     before = [Cameras().add("Door", DOOR), Cameras().add("Hall", 0)]
     code, lines, messages = headturn("cameras", *arguments)
-    assert (code, lines, Cameras().all()) == (1, [], before)
+    assert (code > 0, lines, Cameras().all()) == (True, [], before)
     assert not any(word in messages for word in ("s3cret", "went wrong"))
 
 

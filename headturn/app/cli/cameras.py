@@ -1,10 +1,12 @@
 """The commands that list and change saved cameras."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from headturn.app.cli.discreet import Discreet
 from headturn.app.cli.options import GalleryOption, JsonOption
 from headturn.app.cli.terminal import print_json, print_message, print_result
 from headturn.plurals import count_of
@@ -20,7 +22,7 @@ IgnoreOption = Annotated[
     ),
 ]
 
-app = typer.Typer(rich_markup_mode=None)
+app = typer.Typer(cls=Discreet, rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)
@@ -84,7 +86,13 @@ def _saved(context: typer.Context, gallery: Path | None) -> Cameras:
 
 
 def _typed(address: str) -> str:
-    return str(typer.prompt("Address", hide_input=True, err=True)) if address == ASK else address
+    if address != ASK:
+        return address
+    return (
+        str(typer.prompt("Address", hide_input=True, err=True))
+        if sys.stdin.isatty()
+        else sys.stdin.readline()
+    )
 
 
 def _line(camera: Camera) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QRect, Qt
 from PyQt6.QtWidgets import QDialog, QLayout, QLineEdit, QWidget
 
 from headturn.app.gui.state.work import Background, Latest, Worker
@@ -54,7 +54,7 @@ class AddressDialog(QDialog):
         self.user = field("User name", self._saved.user)
         self.password = field("Password", placeholder="Unchanged" if self._saved.password else "")
         self.password.setEchoMode(QLineEdit.EchoMode.Password)
-        self.outcome = label(wrap=True)
+        self.outcome = label(role="ready", wrap=True)
         self.outcome.hide()
         self.attempt, self.confirm = button("Test", self._try), button("Save", self._save, role="primary")
         self.address.editingFinished.connect(self._hide_login)
@@ -114,10 +114,10 @@ class AddressDialog(QDialog):
     def _tell(self, text: str, role: str = "ready") -> None:
         with_role(self.outcome, role).setText(quoted(text))
         self.outcome.setVisible(bool(text))
-        height_px = self.heightForWidth(WIDTH_PX)
-        if self.isVisible():  # it grows about its middle, or its buttons could leave the screen
-            self.setGeometry(self.geometry().translated(0, (self.height() - height_px) // 2))
-        self.resize(WIDTH_PX, height_px)
+        if self.isVisible() and (parent := self.parentWidget()) and (window := parent.window()):
+            place = QRect(0, 0, WIDTH_PX, self.heightForWidth(WIDTH_PX))
+            place.moveCenter(window.geometry().center())  # growing downward, it could leave the screen
+            self.setGeometry(place)
 
     def _fail(self, error: Exception) -> None:
         self._tell(in_words(error), "guide")
@@ -125,6 +125,7 @@ class AddressDialog(QDialog):
     def _forget_outcome(self) -> None:
         self._discard()
         self._tell("")
+        self.password.setPlaceholderText("Unchanged" if Address.of(self.typed).password else "")
 
     def _hide_login(self) -> None:
         """Addresses are often pasted with the password in them."""

@@ -45,7 +45,7 @@ class CameraDialog(AddressDialog):
         self._cameras, self._camera = cameras, camera
         self._source: Source | None = None
         self._tried: str | None = None  # the address whose outcome is showing
-        self.name = field("Name", known.name or "", "Front door")
+        self.name = field("Name", known.name or "", "Such as Front door")
         self.picture = label(centred=True)
         self.picture.setAccessibleName("The camera's picture")
         self.picture.hide()
@@ -77,7 +77,6 @@ class CameraDialog(AddressDialog):
     def _show(self, address: str, outcome: Image | HeadturnError) -> None:
         self._tried = address
         self.confirm.setEnabled(True)
-        self.confirm.setFocus()
         if isinstance(outcome, HeadturnError):
             self.confirm.setText("Save anyway")  # it may only be switched off
             self.address.setFocus()
@@ -87,6 +86,7 @@ class CameraDialog(AddressDialog):
         self.picture.setPixmap(QPixmap.fromImage(to_qimage(outcome).scaled(*PICTURE_WH, keep, smooth)))
         self.picture.show()
         self.confirm.setText("Save")
+        self.confirm.setFocus()
         self.confirm.setDefault(True)
         height, width = outcome.shape[:2]
         return self._tell(f"It works, at {width} \N{MULTIPLICATION SIGN} {height} pixels.")

@@ -16,10 +16,10 @@ from headturn.pipeline.cameras.areas import Area, AreaLike
 from headturn.pipeline.cameras.feed import Feed, Options, Recognises
 from headturn.pipeline.cameras.health import HealthEvent
 from headturn.pipeline.cameras.saved import Camera, Cameras, named
+from headturn.pipeline.enrolment.best_view import CanEnrol
 from headturn.pipeline.enrolment.outcomes import Enrolled
 from headturn.pipeline.visits.events import Event
 from headturn.pipeline.visits.log import VisitLog
-from headturn.pipeline.visits.naming import CanEnrol, name_stranger
 from headturn.plurals import count_of
 from headturn.sources.opening import expand_source, is_live
 from headturn.sources.source import Source
@@ -153,7 +153,7 @@ class Watch:
 
     def name(self, visit: Visit, name: str, *, force: bool = False) -> Enrolled:
         """Enrol this visit's stranger, whose visits take the name. `force` insists on an unlike person."""
-        return name_stranger(self._recogniser, self._log, visit, name, force=force)
+        return self._log.name_stranger(self._recogniser, visit, name, force=force)
 
     def _keys_of(self, source: Wanted) -> Iterable[_Key]:
         if isinstance(source, Source):

@@ -5,7 +5,9 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLabel, QLineEdit
 
 from headturn.app.gui.camera_dialog import CameraDialog
+from headturn.app.gui.sending_settings import ReceiverDialog, SendingSettings
 from headturn.pipeline.cameras.saved import Cameras
+from tests.receivers import Hook
 
 ENTER, TAB = Qt.Key.Key_Return, Qt.Key.Key_Tab
 
@@ -56,3 +58,25 @@ def test_a_saved_password_is_kept_unseen_and_for_its_own_host(user):
     user.press("Porch", ENTER)
     user.wait(lambda: Cameras().all()[0].name == "Porch")
     assert Cameras().all()[0].address == "rtsp://ada:s3cr%2Ft@127.0.0.1/one"
+
+
+def test_a_webhook_is_tested_and_saved_in_settings_and_then_gets_the_cameras_events(launch, enrolled, camera):
+    user = launch()
+    user.go_to("Settings")
+    row = user.window.findChild(SendingSettings).rows["webhook"]
+    user.click(row.set_up)
+    dialog = user.dialog(ReceiverDialog)
+    with Hook() as hook:
+        dialog.address.setText(hook.url)
+        user.click(dialog.attempt)
+        user.wait(lambda: "took a test event" in dialog.outcome.text())
+        user.click(dialog.confirm)
+        user.wait(row.test.isVisible)
+        user.session.open(camera.url)
+        user.wait(lambda: [body["event"] for body in hook.bodies] == ["test", "arrived"])
+        assert "s3cret" not in on_show(row)
+        user.go_to("Settings")
+        user.click(row.turn_off)
+        user.answer()
+        user.wait(lambda: not row.test.isVisible())
+        assert b"s3cret" not in Cameras().path.read_bytes()
