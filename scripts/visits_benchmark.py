@@ -107,7 +107,7 @@ def history(folder):
         for n in range(VISITS)
     )
     with closing(sqlite3.connect(gallery.history.path)) as db, db:
-        db.executemany("INSERT INTO visits VALUES (NULL, ?, ?, ?, ?, 0)", rows)
+        db.executemany("INSERT INTO visits VALUES (NULL, ?, ?, NULL, ?, ?, 0, 0)", rows)
     application = QApplication(["headturn", "-platform", "offscreen"])
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))

@@ -211,6 +211,12 @@ def test_a_wrong_clock_erases_nothing_and_a_long_holiday_does_a_day_later(visite
     assert rows_after(41.1) == 0
 
 
+def test_a_shorter_rule_holds_at_once_after_a_weekend(visited, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: NOW + 3 * DAY_S)
+    visited.history.set_retention(Retention(2))
+    assert rows(visited) == 0
+
+
 def test_no_time_of_an_erased_visit_stays_in_the_file(gallery):
     chance, people = random.Random(3), enrol(gallery, *map(str, range(20)))
     visits = [Visit("door", True, at := NOW - chance.uniform(0, 9e5), at, p.id) for p in people * 60]

@@ -37,6 +37,7 @@ def retention_in(db: sqlite3.Connection) -> Retention:
 
 
 def set_retention(db: sqlite3.Connection, retention: Retention) -> None:
+    erase(db, retention)
     if retention.days and not retention_in(db).days:
         db.execute("INSERT INTO gaps VALUES (?1, ?1)", (math.ceil(time.time()),))  # today's start is missing
     db.execute("DELETE FROM retention")
@@ -51,13 +52,13 @@ def is_whole(db: sqlite3.Connection, query: Query) -> bool:
 
 
 def would_erase(db: sqlite3.Connection, retention: Retention) -> bool:
-    limits = _limits(retention, _clock(db))
+    limits = _limits(retention, _clock(db, retention))
     return any(db.execute(f"SELECT 1 {rows} LIMIT 1", limits).fetchone() for rows in _EXPIRED)
 
 
 def erase(db: sqlite3.Connection, retention: Retention) -> None:
     """Erase whatever this rule does not keep."""
-    clock = _clock(db)
+    clock = _clock(db, retention)
     limits = _limits(retention, clock)
     db.execute("UPDATE clock SET trusted = ?, doubted = ?", clock)
     query = f"SELECT max(start + seconds) {_EXPIRED[0]} AND NOT {_OF_STRANGER}"
@@ -71,8 +72,11 @@ def erase(db: sqlite3.Connection, retention: Retention) -> None:
     visitors.tidy(db)
 
 
-def _clock(db: sqlite3.Connection) -> Clock:
-    return Clock(*db.execute("SELECT * FROM clock").fetchone() or (0,)).after_reading(int(time.time()))
+def _clock(db: sqlite3.Connection, retention: Retention) -> Clock:
+    """A shorter rule holds at once even after a leap, unless by that the whole history has expired."""
+    now, days = int(time.time()), retention_in(db).days
+    clock = Clock(*db.execute("SELECT * FROM clock").fetchone() or (0,)).after_reading(now)
+    return Clock(now) if retention.days < days and now - clock.trusted < days * DAY_S else clock
 
 
 def _limits(retention: Retention, clock: Clock) -> dict[str, float]:

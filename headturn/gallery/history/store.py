@@ -157,7 +157,6 @@ class History:
         """Whatever the new rule does not keep is erased."""
         with self._database.writing(scrub=self.would_erase(retention)) as db:
             keeping.set_retention(db, retention)
-            keeping.erase(db, retention)
 
     def would_erase(self, retention: Retention) -> bool:
         """Whether any stored visit is one that this rule does not keep."""
