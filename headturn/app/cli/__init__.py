@@ -20,10 +20,12 @@ from headturn.app.cli import (
     watching,
     window,
 )
+from headturn.app.cli.discreet import Discreet
 from headturn.app.cli.terminal import reporting_errors
 
 app = typer.Typer(
     name="headturn",
+    cls=Discreet,
     help="Learn a face from one photo, and keep naming it however the head turns.",
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from headturn.app.cli.discreet import Discreet
 from headturn.app.cli.options import GalleryOption, JsonOption
 from headturn.app.cli.terminal import print_json, print_message, print_result
 from headturn.plurals import count_of
@@ -22,7 +21,7 @@ IgnoreOption = Annotated[
     ),
 ]
 
-app = typer.Typer(cls=Discreet, rich_markup_mode=None)
+app = typer.Typer(rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)

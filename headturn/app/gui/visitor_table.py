@@ -14,7 +14,7 @@ from headturn.app.gui.state.session import Session
 from headturn.app.gui.state.thumbnails import thumbnail_in
 from headturn.app.gui.theme import NEUTRAL, colours
 from headturn.app.gui.visit_questions import ask_for_name
-from headturn.app.gui.widgets import button, redraw
+from headturn.app.gui.widgets import button, plain_tooltip, redraw
 from headturn.gallery.history.records import Stranger, Visit
 from headturn.pipeline.enrolment.outcomes import Enrolled
 from headturn.pipeline.recogniser import Recogniser
@@ -154,6 +154,8 @@ class _Model(QAbstractTableModel):
         line = self.lines[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return line.cells[index.column()] if index.column() < len(line.cells) else ""
+        if role == Qt.ItemDataRole.ToolTipRole and (text := index.data()):  # a small window cuts it short
+            return plain_tooltip(text)
         if role == Qt.ItemDataRole.FontRole and line.visitor == HEADING:
             font = QFont()
             font.setBold(True)

@@ -35,6 +35,7 @@ from headturn.outputs import visit_tables as tables
 from headturn.outputs.visit_tables import clock_text, duration_text
 
 REFRESH_S = 2.0
+WHO_PX, NARROWEST_PX = 164, 70
 ANY_TIME, DATES = "Any time", "Between dates"
 DAYS_AGO = {"Today": (0, 0), "Yesterday": (1, 1), "Last 7 days": (6, 0)}
 SORTED_BY: tuple[Column, ...] = ("who", "start", "end", "seconds", "where", "by_hand", "solid")
@@ -82,6 +83,7 @@ class VisitsPage(QWidget):
         if (header := self.table.header()) is not None:
             header.setSectionsClickable(True)
             header.setStretchLastSection(False)
+            header.setMinimumSectionSize(NARROWEST_PX)
             header.setResizeContentsPrecision(0)  # only the lines on screen
             header.sortIndicatorChanged.connect(self._sort)
         self.table.chosen_changed.connect(self._enable_edits)
@@ -105,13 +107,13 @@ class VisitsPage(QWidget):
         self.views.set_current(key)
         self._search.clear()
         headings = SUMMARY_HEADINGS if as_summary else VISIT_HEADINGS
-        self.table.set_columns(dict.fromkeys(headings, 0))
+        self.table.set_columns(dict.fromkeys(headings, WHO_PX))
         for each in (self.reassign, self.delete):
             each.setVisible(not as_summary)
         if (header := self.table.header()) is not None:
             modes = QHeaderView.ResizeMode
-            for section, heading in enumerate(headings):
-                is_wide = as_summary or heading in ("Who", "Camera")
+            for section, heading in enumerate(headings[1:], 1):
+                is_wide = heading != "By hand" if as_summary else heading == "Camera"
                 header.setSectionResizeMode(section, modes.Stretch if is_wide else modes.ResizeToContents)
             order = Qt.SortOrder.AscendingOrder if as_summary else Qt.SortOrder.DescendingOrder
             header.setSortIndicator(SORTED_BY.index("start"), order)
@@ -204,7 +206,11 @@ class VisitsPage(QWidget):
 
 
 def _visit_line(visit: Visit, found: Found) -> Line:
-    times = tables.span_text(visit)[0], tables.end_text(visit), duration_text(visit.seconds)
+    times = (
+        tables.span_text(visit)[0],
+        tables.end_text(visit).replace(" ", "\n"),
+        duration_text(visit.seconds),
+    )
     by_hand = ("Changed" if visit.source else "Entered") * visit.by_hand
     cells = [visit.who, *times, visit.where, by_hand, "Seen" if visit.solid else "Not seen"]
     return Line(visit.visitor, cells, found.crops.get(visit), start=visit.start, visit=visit)

@@ -90,7 +90,10 @@ def watched(db: sqlite3.Connection, query: Query) -> list[Span]:
 
 def camera_saw_anyone(db: sqlite3.Connection, query: Query) -> bool:
     """All that a history of format 1 says of when it was watching."""
-    statement = "SELECT 1 FROM visits WHERE start >= ? AND start < ? AND source != '' LIMIT 1"
+    statement = (
+        "SELECT 1 FROM visits WHERE start >= ?1 - (SELECT max(seconds) FROM visits) AND start < ?2 "
+        "AND start + seconds >= ?1 AND source != '' LIMIT 1"
+    )
     return bool(db.execute(statement, (query.since, query.until)).fetchone())
 
 
