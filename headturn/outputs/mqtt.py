@@ -60,8 +60,11 @@ class Mqtt(Sender):
             # The last will of an earlier connection may come late, and says "offline".
             if message.retain or message.topic == self._topics.status:
                 self._retained[message.topic] = message.payload.decode(errors="replace")
-        wanted = self._wanted()
-        if wanted is None:
+        if self._watch is None:
+            return
+        try:
+            wanted = self._wanted(self._watch)
+        except HeadturnError:  # the watch reports it, and erasing a sensor would delete its entity
             return
         changes = {
             topic: payload for topic, payload in wanted.items() if self._retained.get(topic) != payload
@@ -79,14 +82,8 @@ class Mqtt(Sender):
                 f"{self.label} {_forbids(f'{topic.split("/")[0]}/#', reason)}; sensors will be missing."
             )
 
-    def _wanted(self) -> dict[str, str] | None:
-        """None while that is not known, since erasing a sensor would delete it from Home Assistant."""
-        if self._watch is None:
-            return None
-        try:
-            everyone = self._watch.gallery.roster().people.values()
-        except HeadturnError:  # which the watch itself reports
-            return None
+    def _wanted(self, watch: Watched) -> dict[str, str]:
+        everyone = watch.gallery.roster().people.values()
         people = [
             person
             for person in everyone
@@ -94,9 +91,7 @@ class Mqtt(Sender):
             or person.id in self._last_cameras
             or self._topics.config_of(person) in self._retained
         ]
-        return self._topics.retained(
-            people, self._watch.present(), self._last_cameras, self._watch.connectivity()
-        )
+        return self._topics.retained(people, watch.present(), self._last_cameras, watch.connectivity())
 
     def _connected(self) -> Connection:
         if self._connection and self._connection.is_lost:

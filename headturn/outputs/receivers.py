@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from headturn.errors import HeadturnError
+from headturn.sources.addresses import escaped
 
 
 class Receiver(NamedTuple):
@@ -16,7 +17,7 @@ class Receiver(NamedTuple):
     def parse(cls, address: str, schemes: Collection[str], example: str) -> Receiver:
         """example: an address of the right form, for the error."""
         try:
-            url = urlsplit(address.strip())
+            url = urlsplit(escaped(address))
             is_sound = url.scheme in schemes and bool((url.hostname or "").encode("idna")) and url.port != 0
         except ValueError:
             is_sound = False
@@ -37,7 +38,7 @@ class Receiver(NamedTuple):
 
 def server_of(address: str) -> str:
     """What may be shown of an address that has been parsed before."""
-    url = urlsplit(address.strip())
+    url = urlsplit(escaped(address))
     return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
 
 

@@ -1,3 +1,4 @@
+import base64
 import json
 import re
 import shutil
@@ -57,6 +58,13 @@ def test_a_webhook_is_tried_again_in_order_but_not_with_what_it_rejects(caplog):
     assert "s3cret" not in caplog.text
 
 
+@pytest.mark.parametrize("password", ["a[b", "50%ab", "a#b"])
+def test_a_password_may_be_typed_as_it_is(password):
+    with Hook() as hook:
+        Webhook(hook.url.replace("s3cret@", f"{password}@")).test()
+    assert base64.b64decode(hook.requests[0][1]["Authorization"].split()[1]).decode() == f"user:{password}"
+
+
 def test_a_stalled_webhook_holds_nothing_up_and_loses_the_oldest(monkeypatch):
     monkeypatch.setattr(sender, "MOST_QUEUED", 3)
     with Hook() as hook, Webhook(hook.url) as webhook:
@@ -72,7 +80,7 @@ def test_a_stalled_webhook_holds_nothing_up_and_loses_the_oldest(monkeypatch):
 
 @pytest.mark.parametrize(
     "address",
-    ["s3cret", "ftp://u:s3cret@h.invalid", "{}://u:12/s3cret@h.invalid", "{}://u:s3cret#@h.invalid", "{}://"],
+    ["s3cret", "ftp://u:s3cret@h.invalid", "{}://u:12/s3cret@h.invalid", "{}://u:s3cret@", "{}://"],
 )
 def test_a_bad_address_is_refused_without_being_repeated(address):
     for make in (lambda: Webhook(address.format("http")), lambda: Mqtt(address.format("mqtt"))):

@@ -100,7 +100,7 @@ class Watch:
         supervisor.start()
         try:
             while True:
-                with suppress(Empty):  # on Windows, a wait without a timeout is deaf to Ctrl-C
+                with suppress(Empty):  # a signal that reaches another thread does not end this one's wait
                     if (event := self._events.get(timeout=TICK_S)) is None:
                         break
                     yield event
@@ -214,6 +214,8 @@ class Watch:
         for key in before.keys() - kept.keys():
             before[key].stop()
             self._leaving.append(before[key])
+            if isinstance(key, int) and key not in self._saved and not self._is_hosted:
+                logger.warning("%s is no longer saved, so it is not watched.", before[key].camera.name)
         self._leaving = [feed for feed in self._leaving if feed.thread.is_alive()]
         feeds = {}
         for key, camera in wanted.items():
