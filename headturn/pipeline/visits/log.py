@@ -13,11 +13,9 @@ from headturn.pipeline.enrolment.best_view import CanEnrol, enrol_view
 from headturn.pipeline.enrolment.outcomes import Enrolled
 from headturn.pipeline.results import FrameResult
 from headturn.pipeline.visits.events import Event
-from headturn.pipeline.visits.source_visits import LIVE_ABSENCE_S, RECORDED_ABSENCE_S, SourceVisits
+from headturn.pipeline.visits.source_visits import BREAK_S, LIVE_ABSENCE_S, RECORDED_ABSENCE_S, SourceVisits
 from headturn.pipeline.visits.strangers import Strangers
 from headturn.sources.source import Source
-
-BREAK_S = 2.0  # a longer silence of a camera, or a longer step of the wall clock, is a break in its time
 
 
 class VisitLog:
@@ -63,8 +61,6 @@ class VisitLog:
                 if source.live:
                     at, self._heard_s[source] = self._unix_time(result.frame.arrived_s), time.perf_counter()
                     self._ledger.note_watching(at)
-                    if at - visits.time > BREAK_S:
-                        visits.pass_time(at)
                 visits.add(result, at, ask_turn=ask_turn)
 
     def end(self, source: Source) -> None:

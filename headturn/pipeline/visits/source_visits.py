@@ -17,6 +17,7 @@ LIVE_ABSENCE_S, RECORDED_ABSENCE_S = 30.0, 3.0
 FLASH_S = 0.2  # a shorter track makes no visit; a frame lasts until the next, so a slow camera's one will do
 # How long a name may take to come, and how much of that a clear face at a camera waits before it arrives.
 NAMING_S, LIVE_PATIENCE_S = 5.0, 0.5
+BREAK_S = 2.0  # a longer silence of a camera, or a longer step of the wall clock, is a break in its time
 
 
 @dataclass(eq=False)
@@ -30,7 +31,7 @@ class SourceVisits:
     enrolled: Callable[[int], Person | None]
     open: dict[int | Stranger, Visit] = field(default_factory=dict)
     sightings: dict[int, Sighting] = field(default_factory=dict)  # by track
-    time: float = 0.0  # of the last frame
+    _time: float = 0.0  # of the last frame
     _last: FrameResult | None = None
     _frame_s: float = 0.0
     _ask_turn: bool = False
@@ -38,8 +39,10 @@ class SourceVisits:
 
     def add(self, result: FrameResult, time: float, *, ask_turn: bool) -> None:
         """ask_turn: only a head that has been seen to be solid starts a visit."""
-        self._frame_s = time - self.time if self._last else 0.0
-        self.time, self._last, self._ask_turn = time, result, ask_turn
+        self._frame_s = time - self._time if self._last else 0.0
+        self._time, self._last, self._ask_turn = time, result, ask_turn
+        if self.source.live and self._frame_s > BREAK_S:
+            self.pass_time(time)
         if self.source.live or ask_turn:
             self._take_back_pictures(result)
         in_view = []
@@ -61,7 +64,9 @@ class SourceVisits:
     def pass_time(self, time: float) -> None:
         """Let go of those who have been away for long enough, or are no longer enrolled."""
         for track, sighting in list(self.sightings.items()):
-            if time - sighting.end > self.absence_s or self._is_gone(sighting.person_id):
+            is_away = time - sighting.end > self.absence_s
+            needs_a_frame = not sighting.visit and sighting.end == self._time  # to tell it from a poster
+            if (is_away and not needs_a_frame) or self._is_gone(sighting.person_id):
                 self._end(track)
         for visit in list(self.open.values()):
             due = visit.end + self.absence_s

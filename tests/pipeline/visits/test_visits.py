@@ -48,9 +48,11 @@ def test_short_absences_are_joined(open_door, five, options, away_s, visits):
 
 
 @pytest.mark.parametrize("live", [True, False])
-@pytest.mark.parametrize("fps", [1, 0.2])
+@pytest.mark.parametrize("fps", [1, 1 / 60])
 def test_one_frame_of_a_slow_camera_is_a_visit(open_door, orl, live, fps):
-    door = open_door(live=live, fps=fps).show(1 / fps, orl[5][0]).show(8 / fps)
+    door = open_door(live=live, fps=fps).show(1 / fps, orl[5][0])
+    door.log.tick()
+    door.show(8 / fps)
     assert [visit.who for visit in door.departures()] == ["ORL 5"]
 
 
@@ -70,7 +72,7 @@ def room_with_a_photo(orl, shift_px, *, plain=False):
         ([0] * 6 + [3] * 6, False, 10),
         ([0] * 6 + [3] * 6, True, 10),
         ([0, 4, 8, 4] * 3, False, 10),
-        ([0] * 5, False, 0.1),
+        ([0] * 5, False, 1 / 60),
     ],
     ids=["nudged", "nudged, with a plain wall", "shaking", "slow"],
 )
