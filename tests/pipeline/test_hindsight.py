@@ -14,7 +14,7 @@ from headturn.app.cli import recordings
 from headturn.core.face import Box
 from headturn.errors import HeadturnError
 from headturn.outputs.stretches import write_clip, write_subtitles
-from headturn.pipeline.hindsight.covers import COVER_RGB, covers_of
+from headturn.pipeline.hindsight.covers import COVER_RGB, VideoFaces, covers_of
 from headturn.pipeline.hindsight.hiding import hide
 from headturn.pipeline.hindsight.scanning import Scan, scan
 from headturn.pipeline.hindsight.tracks import Hindsight, Sighting, Stretch, Track
@@ -198,6 +198,14 @@ def test_a_hidden_photo_is_upright_and_has_no_tags(orl, recogniser, tmp_path):
             hide(recogniser, photo, output, keep, force=True)
 
 
+def test_faces_too_small_to_follow_are_hidden_too(orl, recogniser, tmp_path):
+    rgb = scene(orl[STRANGER][0], SIZE_WH, LEFT_XY, scale=0.15)
+    PIL.Image.fromarray(rgb).save(tmp_path / "a.png")
+    for source in tmp_path / "a.png", write_video(tmp_path / "a.mp4", [rgb] * 2):
+        hide(recogniser, source, copy := source.with_stem("b"))
+        assert np.abs(read_all(copy)[0].rgb[117:125, 97:103].astype(int) - COVER_RGB).max() < 12
+
+
 def test_covers_bridge_gaps_and_spare_a_face_only_while_it_is_surely_the_kept_one():
     ada, stranger, here = Track(person_id=1), Track(), Box(0, 0, 10, 10)
     sightings = {number: [] for number in range(100)}
@@ -205,7 +213,7 @@ def test_covers_bridge_gaps_and_spare_a_face_only_while_it_is_surely_the_kept_on
         sightings[number].append(Sighting(ada, here, is_named=5 <= number < 10))
     for number, x in (30, 100), (40, 200):
         sightings[number].append(Sighting(stranger, here._replace(x=x)))
-    covers = covers_of(sightings, {90: [here]}, {1}, np.arange(100) / 30)
-    assert not any(covers[number] for number in range(20))
+    covers = covers_of(VideoFaces(np.arange(100) / 30, sightings, {7: [here], 90: [here]}, cuts={43}), {1})
+    assert not any(covers[number] for number in [*range(20), 43])
     assert covers[35].guessed == [here._replace(x=150)]
     assert all(covers[number] for number in (28, 42, 60, 63, 89, 90, 91))

@@ -1,7 +1,7 @@
 """Where faces are to be covered in each frame, and covering them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -15,8 +15,7 @@ from headturn.pipeline.hindsight.tracks import Sighting, Track
 
 # A face is covered for a little before it is found and after it is lost, as it comes from behind something.
 HOLD_S = 0.4
-BLINK_S = 0.3  # too short for someone else to take a face's place
-SAME_PLACE_IOU = 0.4
+SAME_PLACE_IOU, WITHIN = 0.4, 0.9
 DRIFT_SHARE = 0.6  # of its last speed, since it may have gone on or have stopped
 # Of a face's longer side: how far the cover reaches, and how far it is raised for the hair.
 HEAD_RADII, HEAD_LIFT = (0.7, 0.86), 0.16
@@ -35,7 +34,7 @@ class Covers:
     """The faces of one picture."""
 
     seen: list[Box] = field(default_factory=list)  # to hide
-    guessed: list[Box] = field(default_factory=list)  # to hide, though they were not found here
+    guessed: list[Box] = field(default_factory=list)  # to hide, though they were at most faintly found here
     spared: list[Box] = field(default_factory=list)
 
     def __bool__(self) -> bool:
@@ -59,20 +58,32 @@ class Covers:
         return np.asarray(cv2.copyTo(_plain(*rgb.shape[:2]), mask, rgb.copy()), np.uint8)
 
 
-def covers_of(
-    sightings: dict[int, list[Sighting]],
-    doubtful: dict[int, list[Box]],
-    kept: Collection[int],
-    times_s: Sequence[float],
-) -> dict[int, Covers]:
+@dataclass
+class VideoFaces:
+    """All that was found in a video, by frame number."""
+
+    times_s: Sequence[float]
+    sightings: dict[int, list[Sighting]] = field(default_factory=dict)
+    doubtful: dict[int, list[Box]] = field(default_factory=dict)  # surest first; they may repeat a sighting
+    faint: dict[int, list[Box]] = field(default_factory=dict)  # the same, but more often no face than one
+    cuts: set[int] = field(default_factory=set)  # the first frame of each later shot
+
+
+def covers_of(faces: VideoFaces, kept: Collection[int]) -> dict[int, Covers]:
     """For each frame. kept: the ids of the people to spare."""
+    sightings, times_s = faces.sightings, faces.times_s
+    doubtful, faint = {}, {}
+    for number, in_frame in sightings.items():
+        known = [sighting.box for sighting in in_frame]
+        doubtful[number] = apart_from(faces.doubtful.get(number, ()), known)
+        faint[number] = apart_from(faces.faint.get(number, ()), known + doubtful[number])
     seen: dict[Track, dict[int, Sighting]] = defaultdict(dict)
     for number in sorted(sightings):
         for sighting in sightings[number]:
             seen[sighting.track][number] = sighting
-    covers, paths = {number: Covers() for number in sightings}, _linked(doubtful)
+    covers, paths = {number: Covers(guessed=faint[number]) for number in sightings}, _linked(doubtful)
     for track, own in seen.items():
-        sure = set(_surely_named(own, sightings, times_s)) if track.person_id in kept else set()
+        sure = set(_surely_named(own, sightings)) if track.person_id in kept else set()
         for number in sure:
             covers[number].spared.append(own[number].box)
         unsure = groupby(own, sure.__contains__)
@@ -80,11 +91,26 @@ def covers_of(
     for path in paths:
         for number, box in path.items():
             covers[number].seen.append(box)
-        for number, box in _guesses(path, times_s):
+        for number, box in _guesses(path, times_s, faces.cuts):
             # A face that is seen in just that place has a verdict of its own.
             if number in covers and all(iou(box, other.box) <= SAME_PLACE_IOU for other in sightings[number]):
                 covers[number].guessed.append(box)
     return covers
+
+
+def apart_from(boxes: Iterable[Box], known: Sequence[Box]) -> list[Box]:
+    """Those that are on no known face, nor on one with an earlier box."""
+    taken = [*known]
+    for box in boxes:
+        if not any(_is_part_of(box, other) for other in taken):
+            taken.append(box)
+    return taken[len(known) :]
+
+
+def _is_part_of(box: Box, other: Box) -> bool:
+    """A tile's edge may leave the detector only part of a face."""
+    overlap = box.overlap(other)
+    return overlap > 0 and (iou(box, other) > SAME_PLACE_IOU or (box.area < other.area and overlap > WITHIN))
 
 
 def iou(first: Box, second: Box) -> float:
@@ -102,16 +128,12 @@ def _plain(height: int, width: int) -> Image:
     return np.full((height, width, 3), COVER_RGB, np.uint8)
 
 
-def _surely_named(
-    own: dict[int, Sighting], sightings: dict[int, list[Sighting]], times_s: Sequence[float]
-) -> Iterator[int]:
-    """A name reaches back to where the face was last out of sight, but not to where it is also another's."""
-    is_reached, later = False, 0
-    for number, (track, _, is_named) in reversed(own.items()):
-        is_reached = is_named or (is_reached and times_s[later] - times_s[number + 1] <= BLINK_S)
-        later = number
+def _surely_named(own: dict[int, Sighting], sightings: dict[int, list[Sighting]]) -> Iterator[int]:
+    """A name reaches back through its track, but never forward, nor to where it is also another's."""
+    last_named = max((number for number, sighting in own.items() if sighting.is_named), default=-1)
+    for number, (track, _, is_named) in own.items():
         namesakes = sum(other.track.person_id == track.person_id for other in sightings[number])
-        if is_named or (is_reached and namesakes == 1):
+        if is_named or (number < last_named and namesakes == 1):
             yield number
 
 
@@ -132,7 +154,7 @@ def _linked(boxes: dict[int, list[Box]]) -> list[Path]:
     return paths
 
 
-def _guesses(path: Path, times_s: Sequence[float]) -> Iterator[tuple[int, Box]]:
+def _guesses(path: Path, times_s: Sequence[float], cuts: set[int]) -> Iterator[tuple[int, Box]]:
     """Where the face probably is across each of its gaps, before its first box, and after its last."""
     for start, end in pairwise(path):
         for number in range(start + 1, end):
@@ -149,5 +171,7 @@ def _guesses(path: Path, times_s: Sequence[float]) -> Iterator[tuple[int, Box]]:
             if not 0 <= number < len(times_s) or (
                 count > 1 and abs(times_s[number] - times_s[edge]) > HOLD_S
             ):
+                break
+            if max(number, number - step) in cuts:
                 break
             yield number, box._replace(x=box.x + count * dx, y=box.y + count * dy)

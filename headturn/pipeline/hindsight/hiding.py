@@ -2,15 +2,21 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
+
 from headturn.core.arrays import Image
+from headturn.core.face import Box
 from headturn.errors import HeadturnError
 from headturn.models.store import Progress
+from headturn.parallel import ordered_map
+from headturn.pipeline.faces.finder import LEAST_DETECTION, FaceFinder
 from headturn.pipeline.faces.quality import LIKELY_FACE
-from headturn.pipeline.hindsight.covers import SAME_PLACE_IOU, Covers, covers_of, iou
-from headturn.pipeline.hindsight.scanning import enrolled
+from headturn.pipeline.hindsight.covers import Covers, VideoFaces, apart_from, covers_of
+from headturn.pipeline.hindsight.scanning import enrolled, thumbnail
 from headturn.pipeline.hindsight.tracks import Hindsight
 from headturn.pipeline.recogniser import Recogniser
 from headturn.sources.frame import Frame
@@ -21,6 +27,8 @@ from headturn.sources.video import VideoFile
 from headturn.sources.video_writer import VideoWriter
 
 MARK = "Faces hidden by Headturn"
+_FAINT_BELOW = 0.8  # the doorway's weaker detections are mostly pieces of faces that are known
+_CUT_CORRELATION = 0.6  # of two frames' thumbnails; a flash or a quick pan leaves more
 
 
 class Hidden(NamedTuple):
@@ -66,41 +74,64 @@ def _hide_in_video(
         VideoWriter(output, force=force, sources=[source], mark=MARK, is_copy=True) as writer,
         VideoFile(source) as video,
     ):
-        hindsight, doubtful = Hindsight(recogniser.descriptor.name, boxes=True), {}
-        with closing(recogniser.watch(video.frames(), live=False, fast=True, thorough=True)) as results:
-            for result in results:
-                number = result.frame.number
-                progress("Finding faces", number, video.frame_count)
-                hindsight.add(result, video.label, video.time_at(number + 1))
-                doubtful[number] = [face.box for face in result.doubtful]
-        if not doubtful:
+        faces = faces_in_video(recogniser, video, progress)
+        if not faces.sightings:
             raise HeadturnError(f"{source} has no frame that can be read; export it again as MP4.")
-        sightings = {number: seen for (_, number), seen in hindsight.sightings.items()}
-        covers, skipped = covers_of(sightings, doubtful, kept, video.times_s), video.skipped
+        covers, skipped = covers_of(faces, kept), video.skipped
         for frame in video.frames():
             progress("Hiding faces", frame.number, video.frame_count)
             if frame.number in covers:  # a damaged frame might decode only now, and was never searched
                 rgb = covers[frame.number].over(frame.rgb)
                 writer.write(rgb, frame.time_s, source, video.time_at(frame.number + 1))
         writer.play_out()
-    found = {sighting.track.person_id for seen in sightings.values() for sighting in seen}
+    found = {sighting.track.person_id for seen in faces.sightings.values() for sighting in seen}
     names = [name for person_id, name in kept.items() if person_id in found]
     return Hidden(len(covers), sum(map(bool, covers.values())), names, skipped)
+
+
+def faces_in_video(recogniser: Recogniser, video: VideoFile, progress: Progress) -> VideoFaces:
+    """Tracks say who is who. The detector alone searches every frame in full, for whatever they lack."""
+    hindsight, faces = Hindsight(recogniser.descriptor.name, boxes=True), VideoFaces(video.times_s)
+
+    def searched(frame: Frame) -> Frame:
+        faces.doubtful[frame.number], faces.faint[frame.number] = _detected(recogniser.finder, frame.rgb)
+        return frame
+
+    with (
+        closing(ordered_map(searched, video.frames())) as frames,
+        closing(recogniser.watch(frames, live=False, fast=True)) as results,
+    ):
+        last = None
+        for result in results:
+            number, now = result.frame.number, thumbnail(result.frame.rgb)
+            progress("Finding faces", number, video.frame_count)
+            hindsight.add(result, video.label, video.time_at(number + 1))
+            faces.doubtful[number] += [face.box for face in result.doubtful]
+            if last is not None and cv2.matchTemplate(last, now, cv2.TM_CCOEFF_NORMED) < _CUT_CORRELATION:
+                faces.cuts.add(number)
+            last = now
+    faces.sightings = {number: seen for (_, number), seen in hindsight.sightings.items()}
+    return faces
 
 
 def _covers_in_photo(
     recogniser: Recogniser, rgb: Image, kept: Collection[int]
 ) -> tuple[Covers, set[int | None]]:
-    """A photo has no second frame, so it is searched in every way that there is, and every way up."""
+    """A photo has no second frame, so it is searched every way up."""
     faces, finder = recogniser.identify(rgb), recogniser.finder
-    (as_frame,) = recogniser.watch([Frame(0, 0, rgb)], live=True, thorough=True)
     turned = [tile.turned(quarter_turns) for quarter_turns in (1, 2, 3) for tile in finder.tiles(rgb)]
-    others = [
-        *(face.box for face in as_frame.faces),
-        *(face.box for face in as_frame.doubtful),
-        *(face.box for face in finder.search(rgb, turned) if face.confidence >= LIKELY_FACE),
-    ]
-    unexplained = [box for box in others if all(iou(box, face.box) <= SAME_PLACE_IOU for face in faces)]
+    others = [face.box for face in finder.search(rgb, turned) if face.confidence >= LIKELY_FACE]
+    (doubtful, faint), known = _detected(finder, rgb), [face.box for face in faces]
+    doubtful = apart_from(doubtful + others, known)
     hidden = [face.box for face in faces if face.person_id not in kept]
     spared = [face.box for face in faces if face.person_id in kept]
-    return Covers(hidden + unexplained, [], spared), {face.person_id for face in faces}
+    covers = Covers(hidden + doubtful, apart_from(faint, known + doubtful), spared)
+    return covers, {face.person_id for face in faces}
+
+
+def _detected(finder: FaceFinder, rgb: Image) -> tuple[list[Box], list[Box]]:
+    """Clear and faint boxes, with no second opinion: it would refuse the smallest and most hidden faces."""
+    by_tile = ordered_map(lambda tile: tile.detect(finder.detector, rgb), finder.tiles(rgb))
+    found = sorted(chain.from_iterable(by_tile), key=lambda detection: -detection.confidence)
+    faint = [each.box for each in found if LEAST_DETECTION <= each.confidence < _FAINT_BELOW]
+    return [each.box for each in found if each.confidence >= _FAINT_BELOW], faint

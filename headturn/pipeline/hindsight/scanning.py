@@ -160,8 +160,13 @@ def enrolled(recogniser: Recogniser, name: str) -> Person:
     raise HeadturnError(f"Nobody is enrolled as {name}; `headturn people` lists the names.")
 
 
+def thumbnail(rgb: Image) -> cv2.typing.MatLike:
+    """Enough of a frame to tell one shot from another."""
+    step = max(len(rgb) // (4 * _THUMBNAIL_WH[1]), 1)
+    return cv2.resize(rgb[::step, ::step], _THUMBNAIL_WH, interpolation=cv2.INTER_AREA)
+
+
 def _goes_on(last: Image | None, first: Image) -> bool:
     if last is None or last.shape != first.shape:
         return False
-    before, after = (cv2.resize(rgb, _THUMBNAIL_WH, interpolation=cv2.INTER_AREA) for rgb in (last, first))
-    return bool(cv2.absdiff(before, after).mean() < _SAME_SHOT_LEVELS)
+    return bool(cv2.absdiff(thumbnail(last), thumbnail(first)).mean() < _SAME_SHOT_LEVELS)
