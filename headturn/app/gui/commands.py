@@ -9,8 +9,10 @@ from PyQt6.QtWidgets import QWidget
 
 from headturn.app.annotated_video import AnnotatedVideo
 from headturn.app.gui import dialogs
+from headturn.app.gui.files_page import FilesPage
 from headturn.app.gui.intake import paste
 from headturn.app.gui.live.camera_actions import CameraActions
+from headturn.app.gui.overlay import annotated
 from headturn.app.gui.state import files
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.widgets import action, plain_tooltip
@@ -19,11 +21,11 @@ from headturn.outputs.visit_tables import VISIT_COLUMNS, visit_row
 
 
 class Commands:
-    def __init__(self, window: QWidget, session: Session) -> None:
-        self._window, self._session = window, session
+    def __init__(self, window: QWidget, session: Session, files_page: FilesPage) -> None:
+        self._window, self._session, self._files_page = window, session, files_page
         add, viewer = partial(action, window), session.viewer
         self.open_video = add("Open a &video…", self._open_video, "film", "Ctrl+O")
-        self.open_folder = add("Open a Biwi or image &folder…", self._open_folder, "folder", "Ctrl+Shift+O")
+        self.open_folder = add("Open a &folder…", self._open_folder, "folder", "Ctrl+Shift+O")
         self.cameras = CameraActions(window, session)
         self.open_kinect = add("&Kinect", partial(session.open, "kinect"), "kinect")
         self.demo = add("Try the &demo", session.start_demo, "play", "Ctrl+D")
@@ -43,6 +45,7 @@ class Commands:
         )
         self.export_timeline = add("Export the recording's &timeline…", self._export_timeline, "export")
         self.export_video = add("Export the &annotated video…", self._export_video, "film")
+        self.hide_faces = add("&Hide faces in the recording…", self._hide_faces, "face")
         self.export_visits = add("Export &visits…", self._export_visits, "export")
 
         self.play = add("&Play or pause", lambda: viewer.set_paused(not viewer.paused), "play", "Space")
@@ -90,6 +93,7 @@ class Commands:
         self.stop.setEnabled(session.sources.is_active)
         self.export_people.setEnabled(len(session.directory) > 0)
         self.export_video.setEnabled(viewer.is_recording and not session.demo.is_on)
+        self.hide_faces.setEnabled(self.export_video.isEnabled())
 
     def _switch(self, name: str) -> None:
         self._session.preferences.choose(**{name: self._switches[name].isChecked()})
@@ -109,7 +113,14 @@ class Commands:
         )
 
     def _open_folder(self) -> None:
-        dialogs.ask_for_folder(self._window, "Open a Biwi sequence or a folder of images", self._play)
+        title = "Open a folder of videos and photos, or a Biwi sequence"
+        dialogs.ask_for_folder(
+            self._window, title, lambda path: files.take_dropped(self._session, [path], "find")
+        )
+
+    def _hide_faces(self) -> None:
+        if source := self._session.viewer.source:
+            self._files_page.hide_faces(Path(source.label))
 
     def _play(self, path: Path) -> None:
         self._session.open(str(path))
@@ -151,9 +162,10 @@ class Commands:
         self._export_table("summary" if search.as_summary else "visits", search.columns, search.rows)
 
     def _export_video(self) -> None:
-        if source := self._session.viewer.source:
-            export = partial(files.export_video, self._session, AnnotatedVideo, source.label)
-            name = f"{Path(source.label).stem} annotated.mp4"
+        if report := self._session.viewer.report:
+            video = partial(AnnotatedVideo, draw=lambda result: annotated(result, report.labels(result)))
+            export = partial(files.export_video, self._session, video, report.source.label)
+            name = f"{Path(report.source.label).stem} annotated.mp4"
             dialogs.ask_where_to_save(self._window, "Export the video", dialogs.ANNOTATED, name, export)
 
     def _export_table(self, subject: str, columns: Row, rows: Callable[[], Iterable[Row]]) -> None:

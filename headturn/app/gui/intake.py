@@ -7,7 +7,7 @@ from pathlib import Path
 from PyQt6.QtCore import QBuffer, QMimeData
 from PyQt6.QtGui import QGuiApplication, QImage
 
-from headturn.app.gui.state.files import take_dropped
+from headturn.app.gui.state.files import Purpose, take_dropped
 from headturn.app.gui.state.session import Session
 from headturn.core.arrays import Image
 from headturn.errors import HeadturnError
@@ -18,9 +18,9 @@ def can_take(data: QMimeData | None) -> bool:
     return data is not None and (data.hasImage() or bool(_paths(data)))
 
 
-def take(session: Session, data: QMimeData | None) -> None:
+def take(session: Session, data: QMimeData | None, purpose: Purpose) -> None:
     if data and (paths := _paths(data)):
-        take_dropped(session, paths)
+        take_dropped(session, paths, purpose)
     elif data and isinstance(image := data.imageData(), QImage):
         session.draft.open(partial(_as_photo, image))
     else:
@@ -29,7 +29,7 @@ def take(session: Session, data: QMimeData | None) -> None:
 
 def paste(session: Session) -> None:
     clipboard = QGuiApplication.clipboard()
-    take(session, clipboard.mimeData() if clipboard else None)
+    take(session, clipboard.mimeData() if clipboard else None, "enrol")
 
 
 def _paths(data: QMimeData) -> list[Path]:

@@ -9,6 +9,7 @@ from PyQt6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QWidget
 from headturn.app.gui import intake
 from headturn.app.gui.commands import Commands
 from headturn.app.gui.enrol.page import EnrolPage
+from headturn.app.gui.files_page import FilesPage
 from headturn.app.gui.icons import application_icon
 from headturn.app.gui.live.page import LivePage
 from headturn.app.gui.menus import SEPARATOR, SourceMenu, fill_menu_bar
@@ -16,6 +17,7 @@ from headturn.app.gui.messages import TaskBar, banners, toast
 from headturn.app.gui.people.page import PeoplePage
 from headturn.app.gui.people.questions import ask_to_merge
 from headturn.app.gui.settings_page import SettingsPage
+from headturn.app.gui.state.files import Purpose
 from headturn.app.gui.state.session import Session
 from headturn.app.gui.theme import apply_theme
 from headturn.app.gui.visits_page import VisitsPage
@@ -31,7 +33,8 @@ class MainWindow(QMainWindow):
         self.session = session
         self._theme = session.preferences.choices.theme
         apply_theme(self._theme)
-        self.commands = Commands(self, session)
+        self.files = FilesPage(session)
+        self.commands = Commands(self, session, self.files)
         self.full_screen = action(self, "&Full screen", self._toggle_full_screen, "full", "F11")
         self._leave_full_screen = action(self, "Leave full screen", self._toggle_full_screen, shortcut="Esc")
         self._leave_full_screen.setEnabled(False)
@@ -60,6 +63,8 @@ class MainWindow(QMainWindow):
             self._take_usual_size()
         self.show_page(self.live)
         session.source_chosen.connect(partial(self.show_page, self.live))
+        session.files_chosen.connect(self.files.open)
+        self.files.findings.opened.connect(partial(self.show_page, self.files))
         session.editor.merge_offered.connect(lambda name, into: ask_to_merge(self, session, name, into))
         session.draft.begun.connect(partial(self.show_page, self.enrol))
         session.draft.saved.connect(
@@ -92,7 +97,12 @@ class MainWindow(QMainWindow):
         if event:
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
-            intake.take(self.session, event.mimeData())
+            purposes: dict[QWidget | None, Purpose] = {
+                self.enrol: "enrol",
+                self.people: "enrol",
+                self.files: "find",
+            }
+            intake.take(self.session, event.mimeData(), purposes.get(self.pages.currentWidget()))
 
     def changeEvent(self, event: QEvent | None) -> None:
         if event and event.type() == QEvent.Type.WindowStateChange:
@@ -108,15 +118,13 @@ class MainWindow(QMainWindow):
 
     def _build_rail(self) -> QFrame:
         buttons = []
-        for number, (page, title, icon_name) in enumerate(
-            (
-                (self.live, "&Live", "face"),
-                (self.enrol, "&Enrol", "enrol"),
-                (self.people, "Pe&ople", "people"),
-                (self.visits, "V&isits", "clock"),
-                (self.settings, "Se&ttings", "settings"),
-            ),
-            1,
+        for page, title, icon_name, number in (
+            (self.live, "&Live", "face", 1),
+            (self.enrol, "&Enrol", "enrol", 2),
+            (self.people, "Pe&ople", "people", 3),
+            (self.visits, "V&isits", "clock", 4),
+            (self.files, "File&s", "folder", 6),
+            (self.settings, "Se&ttings", "settings", 5),
         ):
             self.pages.addWidget(page)
             show = action(self, title, partial(self.show_page, page), icon_name, f"Ctrl+{number}")

@@ -88,6 +88,7 @@ def fill_menu_bar(
         asks.export_results,
         asks.export_timeline,
         asks.export_video,
+        asks.hide_faces,
         asks.export_visits,
     )
     bar = window.menuBar()

@@ -13,7 +13,7 @@ from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QP
 
 from headturn.app.gui.images import to_qimage, to_rgb
 from headturn.app.gui.label_layout import place_labels
-from headturn.app.gui.state.viewer import Label
+from headturn.app.gui.state.report import NEAREST, Label
 from headturn.core.arrays import Image, Indices
 from headturn.core.face import LANDMARK_COUNT, NOSE_TIP, Box, Face
 from headturn.core.fitted import fitted
@@ -61,11 +61,12 @@ def frame_of(face: Face) -> QRectF:
     return QRectF(*face.box).adjusted(-margin, -margin, margin, margin)
 
 
-def annotated(result: FrameResult, *, nearest: bool = False) -> Image:
-    """A copy of the frame with its names drawn in."""
+def annotated(result: FrameResult, labels: Sequence[Label] = (), *, nearest: bool = False) -> Image:
+    """A copy of the frame with these labels drawn in; by default, with the names that it gives itself."""
+    labels = labels or [_label_of(face, nearest) for face in result.faces]
     image = to_qimage(result.frame.rgb)
     look = OverlayStyle(text_px=max(12, min(image.width(), image.height()) // 30))
-    marks = [mark_of(face, _label_of(face, nearest)) for face in result.faces]
+    marks = list(map(mark_of, result.faces, labels, strict=True))
     with QPainter(image) as painter:
         paint_marks(painter, marks, QTransform(), QRectF(image.rect()), look)
     return to_rgb(image)
@@ -74,7 +75,7 @@ def annotated(result: FrameResult, *, nearest: bool = False) -> Image:
 def _label_of(face: FaceResult, nearest: bool) -> Label:
     if face.name:
         return Label(face.name, "named")
-    return Label(f"Nearest: {face.best}", "nearest") if nearest and face.best else Label()
+    return Label(NEAREST.format(face.best), "nearest") if nearest and face.best else Label()
 
 
 def paint_marks(

@@ -53,7 +53,7 @@ def test_typing_on_the_people_page_searches_and_no_key_on_any_page_erases(user):
     user.wait(lambda: user.session.album.selected)
     user.press(*keys)
     user.press(Key.Key_Escape, *keys)
-    for title in ("Live", "Enrol", "People", "Visits", "Settings", "Enrol"):
+    for title in ("Live", "Enrol", "People", "Visits", "Files", "Settings", "Enrol"):
         user.go_to(title)
         user.press(*keys)
     assert user.close()

@@ -10,7 +10,7 @@ from headturn import Recogniser, Settings
 from headturn.core.rotation import Pose
 from headturn.gallery import Gallery
 from tests.app.gui.driving import LEFT
-from tests.recordings import scene, swaying, write_biwi, write_video
+from tests.recordings import scene, swaying, write_biwi, write_images, write_video
 
 STRANGER = 10
 
@@ -74,6 +74,26 @@ def test_results_are_kept_while_another_source_is_open(launch, enrolled, clip, v
     user.wait(lambda: user.session.sources.title == "clip.mp4" and user.viewer.ended)
     assert [(lane[0].who, lane[0].seconds) for lane in user.viewer.lanes()] == before
     assert len(exported(user, user.window.commands.export_results, tmp_path / "results.csv")) == 32
+
+
+def test_a_folder_is_searched_for_people_unless_it_is_meant_for_enrolling(
+    launch, enrolled, clip, orl, tmp_path
+):
+    photos = write_images(tmp_path / "photos", [scene(orl[number][1]) for number in (5, 11)])
+    user = launch(clip.parent)
+    window, findings = user.window, user.window.files.findings
+    user.wait(lambda: window.files.isVisible() and findings.paths == [clip.parent])
+    user.go_to("Live")
+    user.drop(photos)
+    user.wait(lambda: window.files.isVisible() and findings.paths == [photos])
+    user.go_to("People")
+    user.drop(photos)
+    user.wait(window.enrol.batch.isVisible)
+    user.session.open(str(photos))
+    user.banner("source")
+    user.click(window.banners["source"].links[0])
+    user.wait(lambda: [each.who for each in findings.stretches] == ["ORL 5", "ORL 11"])
+    assert (window.files.isVisible(), window.banners["source"].isVisible()) == (True, False)
 
 
 def test_the_papers_method_is_switched_on_for_biwi_and_gives_one_answer(launch, enrolled, orl, tmp_path):

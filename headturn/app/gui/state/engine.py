@@ -115,4 +115,7 @@ def _refresh(recogniser: Recogniser, task: Task) -> set[int]:
 
 
 def downloading(task: Task) -> Progress:
-    return lambda what, done, total: task.progress(f"Downloading {what}", done, total)
+    """A download gives only its file's name, where other work gives a phrase."""
+    return lambda what, done, total: task.progress(
+        what if " " in what else f"Downloading {what}", done, total
+    )

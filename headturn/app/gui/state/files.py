@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from headturn.app.gui.state.draft import Step
 from headturn.app.gui.state.notices import Notice
 from headturn.app.gui.state.session import Session
+from headturn.app.gui.state.source_selector import is_biwi
 from headturn.app.gui.state.work import Cancelled, Failed, Job, Task
 from headturn.app.sentences import people_and_photos
 from headturn.destinations import NeedsForce
@@ -18,32 +20,43 @@ from headturn.outputs.sink import Sink
 from headturn.pipeline.enrolment.folders import NamedPhoto, named_photos
 from headturn.pipeline.recogniser import Recogniser
 from headturn.plurals import count_of
-from headturn.sources.biwi_files import colour_files, sequence_folders
 from headturn.sources.opening import open_source
 from headturn.sources.photo import load_photo
-from headturn.sources.photo_folders import has_photo_suffix
+from headturn.sources.photo_folders import is_video, media_files
 
 EXPORT_SUFFIX = ".jsonl"
 
+type Purpose = Literal["enrol", "find"] | None
 
-def take_dropped(session: Session, paths: Sequence[Path]) -> None:
-    """Play a recording, import an export, install models or enrol photos: whichever these are."""
+
+def take_dropped(session: Session, paths: Sequence[Path], purpose: Purpose = None) -> None:
+    """Import an export, install models, play a recording, enrol photos or find who is in files.
+
+    purpose: that of the page which took them. With none, many photos are enrolled only in an empty gallery.
+    """
     first = paths[0]
-
-    def is_recording() -> bool:
-        if first.is_dir():
-            return bool(colour_files(first) or sequence_folders(first))
-        return len(paths) == 1 and (first.suffix.lower() == ".gif" or not has_photo_suffix(first))
+    enrols_many = purpose == "enrol" or (purpose is None and not len(session.directory))
 
     def choose() -> Callable[[], object]:
         if models := [path for path in paths if holds_models(path)]:
             return partial(session.models.install, models)
-        return partial(session.open, str(first)) if is_recording() else partial(enrol_from, session, paths)
+        is_one_file = len(paths) == 1 and not first.is_dir()
+        if is_biwi(first) or (is_one_file and purpose != "find" and is_video(first)):
+            return partial(session.open, str(first))
+        if purpose != "find" and (is_one_file or (enrols_many and _are_photos(paths, purpose))):
+            return partial(enrol_from, session, paths)
+        return partial(session.files_chosen.emit, paths)
 
     if first.suffix.lower() == EXPORT_SUFFIX:
         import_people(session, first)
     else:
         session.worker.submit(choose, lambda take: take())
+
+
+def _are_photos(paths: Sequence[Path], purpose: Purpose) -> bool:
+    """Where the user means to enrol, a video among them is passed over."""
+    files = [*(media_files(path) if path.is_dir() else [path]) for path in paths]
+    return (any if purpose == "enrol" else all)(not is_video(file) for file in files)
 
 
 def enrol_from(session: Session, paths: Sequence[Path]) -> None:
@@ -120,7 +133,7 @@ def export_video(session: Session, video: Callable[..., Sink], recording: str, f
 
     def export(ready: Recogniser, task: Task, force: bool) -> str:
         with (
-            video(file, force=force, sources=[recording], nearest=ready.settings.paper) as sink,
+            video(file, force=force, sources=[recording]) as sink,
             open_source(recording) as source,
             closing(ready.replay(source)) as results,
         ):

@@ -7,13 +7,12 @@ from psygnal import EmitLoopError, Signal
 
 from headturn.app.sentences import in_words
 
-Topic = Literal["error", "warning", "file", "offline", "slow", "engine", "demo"]
-Tone = Literal["info", "warning", "error"]
+Topic = Literal["error", "warning", "file", "source", "offline", "slow", "engine", "demo"]
 
 
 class Notice(NamedTuple):
     text: str
-    tone: Tone
+    tone: Literal["info", "warning", "error"]
     actions: Mapping[str, Callable[[], object]] = {}  # by the text of their links
 
 

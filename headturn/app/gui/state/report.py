@@ -1,8 +1,9 @@
 """What a recording has shown so far, for its labels, its timeline, its summary and export."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.traces import Traces
@@ -11,13 +12,32 @@ from headturn.evaluation.biwi import subject_of
 from headturn.evaluation.outcomes import Answer, Outcome, Shot, pose_error_deg
 from headturn.gallery.history.records import Stranger, Visit
 from headturn.outputs.csv_files import FACE_COLUMNS, Row, face_rows
-from headturn.pipeline.hindsight.tracks import LONGEST_GAP_S, Hindsight, Track
+from headturn.pipeline.hindsight.tracks import LONGEST_GAP_S, Hindsight, Track, Visitor
 from headturn.pipeline.recogniser import Recogniser
-from headturn.pipeline.results import FrameResult
+from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.sources.source import Source
 
 NUMBER_AFTER_S = 1.0  # an enrolled face has nearly always been named by then
 NEAREST = "Nearest: {}"
+
+
+class Label(NamedTuple):
+    """What a face is called, wherever the window speaks of it."""
+
+    text: str = "Unknown"
+    kind: Literal["named", "unknown", "nearest"] = "unknown"
+
+
+def label_of(face: FaceResult, visitor: Visitor | None, directory: Directory, *, paper: bool) -> Label:
+    """visitor: whose its track is. The paper's method ignores that, and answers with the nearest person."""
+    if isinstance(visitor, Stranger) and not paper:
+        return Label(str(visitor))
+    if person := directory.by_id(visitor if isinstance(visitor, int) and not paper else face.person_id):
+        return Label(person.name, "named")
+    best = next(iter(face.match.candidates), None)
+    if paper and best and (nearest := directory.by_id(best.person_id)):
+        return Label(NEAREST.format(nearest.name), "nearest")
+    return Label()
 
 
 class _Face(NamedTuple):
@@ -83,6 +103,14 @@ class Report:
     def is_named(self, visit: Visit) -> bool:
         """Neither a stranger's, nor that of whoever is merely nearest."""
         return visit.name is not None and self._directory.has(visit.name)
+
+    def labels(self, result: FrameResult) -> list[Label]:
+        """For a frame that was recognised afresh, which may never have been played."""
+        seen = partial(self.hindsight.visitor_at, self.source.label, result.frame.number)
+        return [
+            label_of(face, face.person_id or seen(face.box), self._directory, paper=self.settings.paper)
+            for face in result.faces
+        ]
 
     def rows(self) -> list[Row]:
         """With everyone under the name that they have now."""

@@ -17,7 +17,7 @@ from headturn.app.gui.state.editor import Editor
 from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.explainer import Explainer
 from headturn.app.gui.state.missing_models import MissingModels
-from headturn.app.gui.state.notices import Notices
+from headturn.app.gui.state.notices import Notice, Notices
 from headturn.app.gui.state.preferences import Choices, Preferences
 from headturn.app.gui.state.sending import Sending
 from headturn.app.gui.state.source_selector import SourceSelector
@@ -34,6 +34,7 @@ from headturn.pipeline.cameras.saved import Camera
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.settings import Settings
 from headturn.sources.biwi import BiwiSequence
+from headturn.sources.images import ImageSequence
 from headturn.sources.source import Source
 
 POLL_PERIOD_S = 0.5
@@ -54,6 +55,7 @@ class Session:
 
     ticked = Signal()  # a few times a second, for whatever changes too often to announce
     source_chosen = Signal()
+    files_chosen = Signal(object)  # paths, in which to find who is there
 
     def __init__(
         self,
@@ -97,6 +99,8 @@ class Session:
         self.demo.switched.connect(self._use_gallery)
         self.demo.dismissed.connect(self.sources.open_usual)
         self.viewer.changed.connect(self._follow_source)
+        self.viewer.opened.connect(self._offer_files)
+        self.sources.files_found.connect(self.files_chosen)
 
     @property
     def is_mirrored(self) -> bool:
@@ -217,7 +221,21 @@ class Session:
             self._load()
 
     def _follow_source(self) -> None:
+        if self.viewer.source is None:
+            self.notices.dismiss("source")
         self.preferences.follow_source(is_research=isinstance(self.viewer.source, BiwiSequence))
+
+    def _offer_files(self) -> None:
+        """A folder of images that is played may be separate photos, and not a recording's frames."""
+
+        def find_people(folder: Path) -> None:
+            self.sources.stop()
+            self.files_chosen.emit([folder])
+
+        if type(source := self.viewer.source) is ImageSequence and (source.frame_count or 0) > 1:
+            text = "These images are played as the frames of one recording."
+            offer = {"They are separate photos": partial(find_people, Path(source.label))}
+            self.notices.show("source", Notice(text, "info", offer))
 
     def _follow_gallery(self) -> None:
         self.visits.tick()

@@ -17,8 +17,10 @@ from headturn.pipeline.cameras.saved import Camera, Cameras, named
 from headturn.pipeline.demo import DemoSource
 from headturn.pipeline.results import FrameResult
 from headturn.sources import webcam
+from headturn.sources.biwi_files import colour_files, sequence_folders
 from headturn.sources.kinect import kinect_problem
 from headturn.sources.opening import expand_source, is_live, open_source
+from headturn.sources.photo_folders import is_video, media_files
 from headturn.sources.source import Source
 from headturn.sources.webcam import list_cameras
 
@@ -27,6 +29,7 @@ class SourceSelector:
     """Saved cameras go on being watched behind a recording."""
 
     changed = Signal()
+    files_found = Signal(object)  # a folder of videos, which is no one recording
 
     def __init__(
         self, viewer: Viewer, wall: Wall, engine: Engine, preferences: Preferences, worker: Worker
@@ -101,9 +104,12 @@ class SourceSelector:
     def open(self, text: str, at_s: float = 0, *, paused: bool = False) -> None:
         """A saved camera's name, a camera's address, or a recording, which starts at that time."""
 
-        def take(found: Camera | list[str]) -> None:
+        def take(found: Camera | Path | list[str]) -> None:
             if isinstance(found, Camera):
                 self.show_camera(found)
+            elif isinstance(found, Path):
+                self.stop()
+                self.files_found.emit([found])
             else:
                 self._wall.drop_unsaved()
                 self._resume = at_s, paused
@@ -185,7 +191,16 @@ class SourceSelector:
             self.changed.emit()
 
 
-def _resolve(store: Cameras, text: str) -> Camera | list[str]:
+def _resolve(store: Cameras, text: str) -> Camera | Path | list[str]:
     if is_live(text):
         return Camera(text.strip())
-    return (not Path(text).is_absolute() and named(store.all(), text)) or expand_source(text)
+    if not Path(text).is_absolute() and (camera := named(store.all(), text)):
+        return camera
+    path = Path(text)
+    has_videos = text and not is_biwi(path) and path.is_dir() and any(map(is_video, media_files(path)))
+    return path if has_videos else expand_source(text)
+
+
+def is_biwi(path: Path) -> bool:
+    """Whether it is one of Biwi's sequences, or their root."""
+    return bool(colour_files(path) or sequence_folders(path))

@@ -3,32 +3,24 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from psygnal import Signal
 
 from headturn.app.gui.state.directory import Directory
 from headturn.app.gui.state.playback import Controls, Playback, Shown
 from headturn.app.gui.state.preferences import Preferences
-from headturn.app.gui.state.report import NEAREST, Report
+from headturn.app.gui.state.report import Label, Report, label_of
 from headturn.app.gui.state.traces import Traces
 from headturn.app.gui.state.visits import Visits
 from headturn.app.gui.state.work import Worker
 from headturn.app.sentences import in_words
-from headturn.gallery.history.records import Stranger, Visit
+from headturn.gallery.history.records import Visit
 from headturn.outputs.sink import Sink
 from headturn.pipeline.cameras.feed import Feed
-from headturn.pipeline.hindsight.tracks import Track
+from headturn.pipeline.hindsight.tracks import Track, Visitor
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.sources.source import Source
-
-
-class Label(NamedTuple):
-    """What a face is called, wherever the window speaks of it."""
-
-    text: str = "Unknown"
-    kind: Literal["named", "unknown", "nearest"] = "unknown"
 
 
 class Viewer:
@@ -105,20 +97,12 @@ class Viewer:
         return next((each for each in same if shown and each.settings.paper != shown.settings.paper), None)
 
     def label_of(self, face: FaceResult, source: Source) -> Label:
-        """Names are looked up now, since one may have been changed or removed since the frame's turn."""
-        visitor: int | Stranger | None = face.person_id
-        if self._preferences.settings.paper:  # its answer is the nearest person, with no "unknown"
-            best = next(iter(face.match.candidates), None)
-            if not visitor and best and (nearest := self._directory.by_id(best.person_id)):
-                return Label(NEAREST.format(nearest.name), "nearest")
-        elif self.report and face in self._tracks:
+        visitor: Visitor | None = face.person_id
+        if self.report and face in self._tracks:
             visitor = self.report.hindsight.visitor_of(self._tracks[face])
         elif not visitor and face.track is not None:
             visitor = self._visits.log.strangers_in_view(source).get(face.track)
-        if isinstance(visitor, Stranger):
-            return Label(str(visitor))
-        person = self._directory.by_id(visitor)
-        return Label(person.name, "named") if person else Label()
+        return label_of(face, visitor, self._directory, paper=self._preferences.settings.paper)
 
     def play(
         self, recogniser: Recogniser, open_source: Callable[[], Source], start_s: float, *, paused: bool

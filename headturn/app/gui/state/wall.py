@@ -1,5 +1,6 @@
 """The cameras that the window watches, through the same `Watch` as the command of that name."""
 
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from psygnal import Signal
 
 from headturn.app.gui.state.engine import Engine
-from headturn.app.gui.state.notices import Notice, Notices, Tone, Topic
+from headturn.app.gui.state.notices import Notice, Notices, Topic
 from headturn.app.gui.state.preferences import Preferences
 from headturn.app.gui.state.sending import Sending
 from headturn.app.gui.state.visits import Visits
@@ -18,6 +19,8 @@ from headturn.pipeline.cameras.health import HealthEvent
 from headturn.pipeline.cameras.saved import Camera, Cameras
 from headturn.pipeline.cameras.watch import Watch
 from headturn.pipeline.results import FrameResult
+
+CALM_S = 30.0  # a banner that came and went with each busy moment would keep moving the pictures
 
 
 class Wall:
@@ -48,6 +51,7 @@ class Wall:
         self._chosen: Camera | None = None
         self._seen: object = None
         self._told: dict[Topic, str] = {}
+        self._was_slow_s = 0.0
         engine.changed.connect(self._set_options)
         preferences.changed.connect(self._set_options)
 
@@ -152,16 +156,23 @@ class Wall:
     def _warn_of_trouble(self) -> None:
         """On every page. Each is told once, so that its banner stays dismissed."""
         offline = [feed.camera.title for feed in self.feeds if feed.is_online is False]
-        slow = (f.source.warning.replace(f.source.label, f.camera.title) for f in self.feeds if f.source)
-        texts: dict[Topic, str] = {
-            "offline": f"Offline: {', '.join(offline)}. Nobody who comes there is seen." * bool(offline),
-            "slow": next(filter(None, slow), ""),
-        }
-        for topic, text in texts.items():
-            if text != self._told.get(topic, ""):
-                tone: Tone = "warning" if topic == "offline" else "info"
-                self._notices.show(topic, Notice(text, tone)) if text else self._notices.dismiss(topic)
-        self._told = texts
+        self._tell(
+            "offline", f"Offline: {', '.join(offline)}. Nobody who comes there is seen." * bool(offline)
+        )
+        slow = [
+            (feed.source, feed.camera.title) for feed in self.feeds if feed.source and feed.source.warning
+        ]
+        if slow:
+            (source, title), self._was_slow_s = slow[0], time.monotonic()
+            self._tell("slow", self._told.get("slow") or source.warning.replace(source.label, title))
+        elif not self.feeds or time.monotonic() - self._was_slow_s > CALM_S:
+            self._tell("slow", "")
+
+    def _tell(self, topic: Topic, text: str) -> None:
+        if text != self._told.get(topic, ""):
+            self._told[topic] = text
+            notice = Notice(text, "warning" if topic == "offline" else "info")
+            self._notices.show(topic, notice) if text else self._notices.dismiss(topic)
 
     def _edit(self, work: Callable[[], Camera], done: Callable[[Camera], object] = lambda _: None) -> None:
         self._worker.submit(work, done)
