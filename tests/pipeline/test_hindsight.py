@@ -20,6 +20,7 @@ from headturn.pipeline.hindsight.scanning import Scan, scan
 from headturn.pipeline.hindsight.tracks import Hindsight, Sighting, Stretch, Track
 from headturn.sources.frame import Frame
 from headturn.sources.photo import load_photo
+from scripts.peer import Peer
 from tests.faces import name_of
 from tests.recordings import beeps_in, scene, write_sounding, write_video
 from tests.sources.checks import difference, read_all
@@ -198,12 +199,14 @@ def test_a_hidden_photo_is_upright_and_has_no_tags(orl, recogniser, tmp_path):
             hide(recogniser, photo, output, keep, force=True)
 
 
-def test_faces_too_small_to_follow_are_hidden_too(orl, recogniser, tmp_path):
-    rgb = scene(orl[STRANGER][0], SIZE_WH, LEFT_XY, scale=0.15)
-    PIL.Image.fromarray(rgb).save(tmp_path / "a.png")
-    for source in tmp_path / "a.png", write_video(tmp_path / "a.mp4", [rgb] * 2):
-        hide(recogniser, source, copy := source.with_stem("b"))
-        assert np.abs(read_all(copy)[0].rgb[117:125, 97:103].astype(int) - COVER_RGB).max() < 12
+@pytest.mark.data
+def test_faces_too_small_to_follow_are_hidden_too(data, recogniser, tmp_path):
+    photo = next((data / "groups").glob("*selfie*"))
+    hide(recogniser, photo, tmp_path / "a.png")
+    small = [box for box, sure in Peer().detections(load_photo(photo)) if box.height < 14 and sure > 0.7]
+    rgb = load_photo(tmp_path / "a.png")
+    assert len(small) > 20
+    assert {tuple(rgb[round(box.centre[1]), round(box.centre[0])]) for box in small} == {COVER_RGB}
 
 
 def test_covers_bridge_gaps_and_spare_a_face_only_while_it_is_surely_the_kept_one():
