@@ -2,10 +2,12 @@
 
 Usage: xvfb-run -s "-screen 0 2560x1440x24" python -m scripts.screenshots FOLDER [PART...]
 
-Set QT_SCALE_FACTOR=2 for high DPI. FOLDER/readme.png is the README's docs/images/window.png.
+Set QT_SCALE_FACTOR=2 for high DPI. The part `readme`, run alone, writes FOLDER/window.png for docs/images/,
+from clips/two-people.gif in the folder that HEADTURN_DATA names.
 """
 
 import argparse
+import os
 import shutil
 from collections.abc import Callable
 from itertools import product
@@ -24,12 +26,14 @@ from headturn.app.gui.state import files
 from headturn.app.gui.state.draft import Step
 from headturn.core.rotation import Pose
 from headturn.models.demo_photos import orl_photos
+from headturn.pipeline.cameras.saved import Cameras
+from headturn.sources.opening import open_source
 from tests.faces import blurred_photo
-from tests.recordings import MjpegCamera, jpeg, scene, swaying, write_biwi
+from tests.recordings import MjpegCamera, jpeg, scene, swaying, write_biwi, write_video
 
-WIDTHS_PX, HEIGHT_PX = (980, 1280), 720
-PARTS = ("first_run", "camera", "photos", "mistakes", "replay", "visits", "demo")
-DEMO_POSITION = 691  # some way into the demo, at a turned head
+WIDTHS_PX, HEIGHT_PX = (800, 1280), 720
+PARTS = ("first_run", "camera", "photos", "mistakes", "replay", "visits", "cameras", "files", "demo")
+README_POSITION = 30  # both heads have turned and tilted from the first frame, which they are enrolled from
 
 
 def wait(milliseconds: int) -> None:
@@ -65,6 +69,10 @@ class Tour:
                         )
             picture.save(str(self.output / f"{name}-{theme}-{width_px}.png"))
 
+    def pictures_of(self, photo: Path) -> list[bytes]:
+        """They move, since a camera that repeats one picture counts as frozen."""
+        return [jpeg(rgb) for rgb in swaying(photo, size_wh=(480, 360))]
+
     def shoot_question(self, name: str) -> None:
         self.shoot(name)
         for dialog in self.window.findChildren(QDialog):
@@ -74,14 +82,14 @@ class Tour:
         window = self.window
         self.shoot("starting")
         wait_until(lambda: self.session.engine.recogniser)
-        for name in ("live", "enrol", "people", "visits", "settings"):
+        for name in ("live", "enrol", "people", "visits", "files", "settings"):
             window.show_page(getattr(window, name))
             self.shoot(f"first-{name}")
         self.session.open(str(self.scratch / "missing.mp4"))
         self.shoot("bad-source")
 
     def camera(self) -> None:
-        with MjpegCamera([jpeg(scene(self.orl[5][0], scale=3))]) as camera:
+        with MjpegCamera(self.pictures_of(self.orl[5][0])) as camera:
             self.session.open(camera.url)
             self.window.live.tabs.buttons["why"].click()
             wait_until(lambda: self.session.explainer.face)
@@ -159,7 +167,7 @@ class Tour:
         gallery.add("Out of focus", [blurred_photo(gallery.photos("ORL 40")[0].crop)])
         wait_until(lambda: session.engine.unfit_ids)
         self.shoot("people-unfit")
-        with MjpegCamera([jpeg(scene(self.orl[35][1], scale=3))]) as camera:
+        with MjpegCamera(self.pictures_of(self.orl[35][1])) as camera:
             session.open(camera.url)
             self.window.live.tabs.buttons["why"].click()
             wait_until(self.window.live.why.merge.isVisible)
@@ -183,6 +191,7 @@ class Tour:
         self.session.preferences.choose(mesh=True, axes=True)
         self.session.open(str(biwi))
         wait_until(lambda: self.session.viewer.ended)
+        self.window.live.show_tab("run")
         self.shoot("replay-summary")
         self.session.preferences.choose(mesh=False, axes=False)
         self.window.live.tabs.buttons["here"].click()
@@ -206,13 +215,55 @@ class Tour:
         page.views.buttons["summary"].click()
         self.shoot("visits-summary")
 
+    def cameras(self) -> None:
+        session, saved = self.session, Cameras(self.session.directory.gallery.folder)
+        door, hall = (MjpegCamera(self.pictures_of(self.orl[number][1]), fps=8) for number in (5, 22))
+        with door:
+            with hall:
+                saved.add("Front door", door.url, ignore=["0.75,0,0.25,0.4"])
+                saved.add("Hall", hall.url)
+                session.show_camera()
+                wait_until(lambda: sum(bool(feed.result) for feed in session.wall.feeds) == 2)
+                self.shoot("grid")
+            wait_until(lambda: "offline" in session.notices.standing)
+            self.shoot("grid-offline")
+            session.show_camera(saved.all()[0])
+            self.shoot("enlarged")
+            self.window.commands.cameras.edit.trigger()
+            self.shoot_question("edit-camera")
+            session.sources.stop()
+
+    def files(self) -> None:
+        page = self.window.files
+        clips = [write_video(self.scratch / f"{n}.mp4", swaying(self.orl[n][2])) for n in (5, 11, 22)]
+        page.open(clips)
+        wait_until(lambda: page.findings.scan and not page.findings.is_reading)
+        self.shoot("files")
+        page.hide_faces(clips[0])
+        self.shoot_question("hide-faces")
+
+    def readme(self) -> None:
+        session, clip = self.session, str(Path(os.environ["HEADTURN_DATA"], "clips/two-people.gif"))
+        wait_until(lambda: session.engine.recogniser)
+        with open_source(clip) as source:
+            first = next(source.frames()).rgb
+        for place, name in enumerate(("Person A", "Person B"), 1):
+            session.engine.recogniser.enrol(name, first, pick=place)
+        session.preferences.choose(theme="dark")
+        wait_until(lambda: len(session.directory) == 2 and not session.tasks.unfinished)
+        session.open(clip)
+        wait_until(lambda: session.viewer.ended)
+        session.viewer.seek(README_POSITION)
+        wait_until(lambda: session.viewer.result.frame.number == README_POSITION)
+        session.viewer.select(min(session.viewer.result.faces, key=lambda face: face.box.x))
+        wait_until(lambda: self.window.live.why.comparison.explanation)
+        self.window.resize(WIDTHS_PX[-1], 680)
+        wait(600)
+        self.window.grab().save(str(self.output / "window.png"))
+
     def demo(self) -> None:
         self.session.start_demo()
-        wait_until(lambda: self.session.viewer.result)
-        self.session.preferences.choose(theme="dark")
-        self.session.viewer.seek(DEMO_POSITION - 290)
-        wait_until(lambda: self.session.viewer.position >= DEMO_POSITION)
-        self.window.grab().save(str(self.output / "readme.png"))
+        wait_until(lambda: self.session.viewer.position > 30)
         self.shoot("demo")
         self.window.live.picker.menu().popup(self.window.live.picker.mapToGlobal(QPoint(0, 38)))
         self.shoot("sources")
@@ -221,7 +272,9 @@ class Tour:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"{', '.join(PARTS)}; by default, all")
+    parser.add_argument(
+        "parts", nargs="*", help=f"readme, or any of {', '.join(PARTS)}; by default, all of those"
+    )
     arguments = parser.parse_args()
     output = arguments.folder
     output.mkdir(parents=True, exist_ok=True)
