@@ -1,7 +1,6 @@
 """Who is in a set of videos and photos: by face, with their files and times."""
 
-import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -154,10 +153,11 @@ class FilesPage(QWidget):
     def _show_stretches(self) -> None:
         visitor, stretches = self._chosen_visitor, self.findings.stretches
         self._listed = [stretch for stretch in stretches if visitor in (None, stretch.visitor)]
-        folders = {os.path.dirname(stretch.file) for stretch in stretches}  # noqa: PTH120
+        namesakes = Counter(Path(file).name for file in {stretch.file for stretch in stretches})
 
         def line(stretch: Stretch) -> Line:
-            name = "/".join(Path(stretch.file).parts[-1 if len(folders) == 1 else -2 :])
+            file = Path(stretch.file)
+            name = file.name if namesakes[file.name] == 1 else str(Path(*file.parts[-2:]))
             times = ("" if at is None else moment_text(at, live=False) for at in (stretch.start, stretch.end))
             cells = (name if visitor else f"{name} · {stretch.who}", *times)
             return Line(
