@@ -84,6 +84,28 @@ def test_an_area_is_drawn_on_a_camera_which_is_saved_for_it_and_a_click_takes_it
     user.wait_for_names("ORL 11", "ORL 5")
 
 
+def test_saved_cameras_are_watched_again_after_the_demo(launch, enrolled, camera, video):
+    Cameras().add("Door", camera.url)
+    user = launch()
+    user.wait_for_names("ORL 5")
+    user.window.commands.demo.trigger()
+    assert not user.session.wall.feeds
+    user.drop(video)
+    user.wait(
+        lambda: (
+            user.viewer.ended and [visit.camera for visit in user.session.visits.log.present()] == ["Door"]
+        )
+    )
+
+
+def test_a_damaged_list_of_cameras_is_reported_and_left_as_it_is(launch, enrolled):
+    Cameras().path.write_bytes(b"damaged" * 1000)
+    user = launch()
+    assert "damaged" in user.banner("error")
+    assert user.close()
+    assert Cameras().path.read_bytes() == b"damaged" * 1000
+
+
 def test_an_address_that_cannot_be_remembered_is_not_replaced_by_an_older_one(launch, hall, camera):
     user = launch(hall.url)
     user.wait(lambda: load_choices().source == hall.url)

@@ -13,7 +13,7 @@ from headturn.app.gui.theme import AMBER, RED, TEAL, colours
 from headturn.app.gui.widgets import plain_tooltip, quoted, redraw
 
 PHOTO, NAME, RESULT = range(3)
-HEADINGS = {"Photo": 270, "Name": 190, "Result": 100}
+HEADINGS = {"Photo": 230, "Name": 160, "Result": 100}
 FACE_PX, ROW_PX = 48, 58
 _NAMELESS = PhotoResult("doubtful", "Its file does not say who this is; type a name, or leave it out.")
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag

@@ -66,7 +66,7 @@ class PersonPage(QWidget):
         self.problem.setText(quoted((selected and selected.problem) or ""))
         self.problem.setVisible(bool(self.problem.text()))
         self.move_photo.setEnabled(selected is not None)
-        self.remove_photo.setEnabled(selected is not None)
+        self.remove_photo.setEnabled(selected is not None and len(self._album.photos) > 1)
         self.edits.refresh()
 
     def _tile_of(self, key: str) -> TileContent | None:

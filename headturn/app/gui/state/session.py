@@ -202,7 +202,7 @@ class Session:
     def _use_gallery(self) -> None:
         self.notices.dismiss("file")  # its offer was made for the other gallery
         self.viewer.loop = self.demo.is_on
-        self.sources.stop()
+        self.sources.close_recording()
         self.draft.go_to(Step.CHOOSE, "")
         self.batch.propose([])
         self.album.open(None)

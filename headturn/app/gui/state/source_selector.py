@@ -37,7 +37,8 @@ class SourceSelector:
         self.webcams: list[webcam.Camera] = []
         self.has_kinect = False
         self._viewer, self._wall, self._engine, self._preferences = viewer, wall, engine, preferences
-        self._listing, self._probing, self._resolving = (Latest(worker) for _ in range(3))
+        self._listing, self._probing = Latest(worker), Latest(worker)
+        self._resolving, self._report = Latest(worker, self._give_up), worker.background.report
         self._text = ""  # what was asked for, until it turns out to be a camera
         self._queue: list[Callable[[], Source]] = []  # what is showing, then the rest of Biwi's root
         self._resume = 0.0, False  # the time, and whether it was paused
@@ -115,19 +116,19 @@ class SourceSelector:
                 self._resume = at_s, paused
                 self._play([partial(open_source, each) for each in found])
 
-        self._close_recording()
+        self.close_recording()
         self._text = text
         self._resolving.submit(partial(_resolve, self._wall.store, text), take)
         self.changed.emit()
 
     def show_camera(self, camera: Camera | None = None) -> None:
         """With none, all that are saved."""
-        self._close_recording()
+        self.close_recording()
         self._wall.show(camera)
         self._follow_wall()
 
     def open_demo(self) -> None:
-        self._close_recording()
+        self.close_recording()
         self._play([DemoSource])
 
     def retry(self) -> None:
@@ -141,13 +142,18 @@ class SourceSelector:
         """The recording, or else the cameras."""
         if self.shows_cameras:
             self._wall.stop()
-        self._close_recording()
+        self.close_recording()
         self._follow_wall()
 
-    def _close_recording(self) -> None:
+    def close_recording(self) -> None:
         self._resolving.discard()
         self._text, self._queue, self._resume = "", [], (0, False)
         self._viewer.stop()
+
+    def _give_up(self, error: Exception) -> None:
+        self.close_recording()
+        self._follow_wall()
+        self._report(error)
 
     def _play(self, queue: list[Callable[[], Source]]) -> None:
         self._queue = queue

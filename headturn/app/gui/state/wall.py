@@ -71,7 +71,8 @@ class Wall:
         self._end_watch()
         self._listing.discard()
         self.store, self.saved = Cameras(folder), []
-        self.stop()
+        self._chosen = None
+        self.drop_unsaved()  # saved ones that the demo interrupted come back after it
         self.list_saved()
 
     def show(self, camera: Camera | None = None) -> None:
