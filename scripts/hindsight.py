@@ -31,6 +31,7 @@ from scripts.peer import COSINE_THRESHOLD, Peer
 PAGE = Path(__file__).parents[1] / "docs/recordings.md"
 CUT_AT = 163
 HIDDEN_FROM, SHOWN_UP_TO = 0.8, 0.25  # the share of a labelled box that is covered
+SURE = 0.7  # below this, most of the peer's boxes on television are on things, which match themselves
 NEAR_S = 1.0  # a name is wrong where its owner has no label this near, since the labels miss some faces
 # Each changes the pictures, and keeps one in so many frames. The labels follow.
 VARIANTS = {
@@ -130,13 +131,15 @@ def peer_rows(data, scratch, sheets):
 
     def count(pair):
         before, after = (peer.faces(frame.rgb, embedded=True) for frame in pair)
-        is_named = (
-            any(box.overlap(other) > 0.5 and vector @ seen >= COSINE_THRESHOLD for other, seen in after)
+        named = [
+            box
             for box, vector in before
-        )
-        return Counter(faces=len(before), named=sum(is_named))
+            if any(box.overlap(other) > 0.5 and vector @ seen >= COSINE_THRESHOLD for other, seen in after)
+        ]
+        sure = [box for box, score in peer.detections(pair[0].rgb) if score >= SURE] if named else []
+        return Counter(faces=len(before), named=len(named), sure=len({*named} & {*sure}))
 
-    yield ["Everyone hidden", "Faces that the peer finds before", "Those that it knows again after"]
+    yield ["Everyone hidden", "The peer's boxes before", "Matched after", f"Of those, rated {SURE} or more"]
     sets = {
         "Television": [data / "clips/sitcom.mp4"],
         "A street": [data / "clips/street.mp4"],
@@ -153,7 +156,7 @@ def peer_rows(data, scratch, sheets):
                 counts += sum(ordered_map(count, (p for p in pairs if p[0].number % step == 0)), Counter())
                 pictures += [cv2.resize(frame.rgb, (480, 300)) for frame in frames_of(output)]
             save_sheet(sheets, title, pictures)
-            yield [title, f"{counts['faces']:,}", str(counts["named"])]
+            yield [title, f"{counts['faces']:,}", str(counts["named"]), str(counts["sure"])]
 
 
 def save_sheet(folder, title, pictures):
