@@ -233,6 +233,7 @@ def measure_six(scratch: Path) -> str:
             window.stdout.readline()
             opened.set()
             figures, ended_s = json.loads(window.stdout.readline()), time.time()
+            window.communicate()
     waits_s = [
         min(
             (at_s - came_s for *seen, at_s in figures["arrivals"] if seen == [name, name] and at_s > came_s),
