@@ -119,7 +119,7 @@ class WhyPanel(QStackedWidget):
 
     def _merge(self) -> None:
         if self._face and (best := self._face.decision.candidate) and (rival := self._face.decision.rival):
-            older, newer = sorted((best, rival))  # by id
+            older, newer = sorted((best, rival), key=lambda each: each.photo_id)
             self._session.editor.merge_offered.emit(newer.name, older.name)
 
 
