@@ -99,9 +99,14 @@ def scan_rows(data, scratch, _sheets):
         yield [title, percent(covered / len(theirs)), str(wrong), f"{len(before & after)} of {len(before)}"]
 
 
-def cover_share(rgb, box):
+def cover_share(before, after, box):
+    """Pixels that had the cover's colour already say nothing."""
     x, y, width, height = (max(round(value), 0) for value in box)
-    return (np.abs(rgb[y : y + height, x : x + width].astype(int) - COVER_RGB).max(axis=2) < 10).mean()
+    was, now = (rgb[y : y + height, x : x + width].astype(int) for rgb in (before, after))
+    telling, is_now, moved = (
+        np.abs(a - b).max(axis=2) for a, b in ((was, COVER_RGB), (now, COVER_RGB), (now, was))
+    )
+    return (is_now < moved)[telling > 8].mean()
 
 
 def doorway_rows(data, scratch, sheets):
@@ -116,7 +121,8 @@ def doorway_rows(data, scratch, sheets):
             hidden, counts = [frame.rgb for frame in frames_of(scratch / "out.mp4")], Counter()
             for number, name, box in (label for label in labels if label[0] % step == 0):
                 box = box._replace(x=width - box.x - box.width) if title == "Mirrored" else box
-                share = cover_share(hidden[number // step], np.multiply(box, hidden[0].shape[1] / width))
+                scaled = np.multiply(box, hidden[0].shape[1] / width)
+                share = cover_share(change(frames[number].rgb), hidden[number // step], scaled)
                 is_kept = name == photo.stem
                 counts[is_kept] += 1
                 counts[is_kept, "shows"] += share <= SHOWN_UP_TO if is_kept else share < HIDDEN_FROM

@@ -14,7 +14,7 @@ _URL = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]*://)(?:(?P<login>.*)@)?(?P<place
 # The standard reading, where there is one. In it, an "@" after the host belongs to the path.
 _STANDARD_URL = re.compile(
     r"(?P<scheme>[a-z][a-z0-9+.-]*://)(?:(?P<login>[^/?#]*)@)?"
-    r"(?P<place>(?:\[[^]/@]+\]|[^]\[:/?#@\s]+)(?::(?P<port>\d*))?(?:[/?#].*)?)",
+    r"(?P<place>(?P<host>\[[^]/@]+\]|[^]\[:/?#@\s]+)(?::(?P<port>\d*))?(?:[/?#].*)?)",
     re.I | re.S,
 )
 _NAMED_SECRET = re.compile(r"(?:pass\w*|pwd|token|key|secret|auth\w*)=.*", re.I)
@@ -34,9 +34,13 @@ def is_url(text: str) -> bool:
 
 
 def has_host(url: str) -> bool:
-    """Whether it names a host, and a possible port if any."""
+    return host_of(url) is not None
+
+
+def host_of(url: str) -> str | None:
+    """None if it names no host, or an impossible port."""
     parts = _STANDARD_URL.fullmatch(escaped(url))
-    return parts is not None and 0 < int(parts["port"] or 1) < 2**16
+    return parts["host"].strip("[]") if parts and 0 < int(parts["port"] or 1) < 2**16 else None
 
 
 def escaped(url: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import starmap
 from typing import cast
-from urllib.parse import urlsplit
 
 import av
 import numpy as np
@@ -14,7 +13,7 @@ from av.container import InputContainer
 from av.error import ExitError, HTTPForbiddenError, HTTPNotFoundError, HTTPUnauthorizedError
 
 from headturn.errors import HeadturnError
-from headturn.sources.addresses import escaped, has_host, label_of
+from headturn.sources.addresses import escaped, host_of, label_of
 from headturn.sources.backlog import Arrival, kept_up
 from headturn.sources.certificates import Server, objection_to, tls_options
 from headturn.sources.frame import Frame
@@ -50,11 +49,11 @@ class Stream(LiveSource):
             raise HeadturnError(
                 f"{self.label} is no stream that Headturn plays; use an RTSP or HTTP address."
             )
-        if not has_host(url):
+        if not (host := host_of(url)):
             raise HeadturnError("That address has no host, or a bad port; write it as rtsp://host:554/path.")
         self._server = Server.of(self._url)
         self._stall_timeout_s = STALL_TIMEOUT_S
-        _bypass_proxy(urlsplit(self._url).hostname or "")
+        _bypass_proxy(host)
 
     def _capture(self) -> Generator[Shot]:
         # A killed server gives no error at all, so every way of ending counts as a loss.
