@@ -1,6 +1,6 @@
-"""Fit what all faces have in common, which the descriptors subtract. Run scripts.calibrate afterwards.
+"""Fit what all faces have in common, which the descriptors subtract, and the ranges of the 8-bit networks.
 
-Usage: python -m scripts.fit_descriptors DATA
+Usage: python -m scripts.fit_descriptors DATA. Run scripts.fit_quality and scripts.calibrate afterwards.
 """
 
 import sys
@@ -8,29 +8,73 @@ from pathlib import Path
 
 import numpy as np
 
-from headturn.core.descriptors.learned import FEATURES, Learned, profileness
+from headturn.core.arrays import unit
+from headturn.core.descriptors.learned import profileness
 from headturn.core.descriptors.rendered import grey_head
 from headturn.core.descriptors.texture import MEAN_GRID, Texture, histograms
-from headturn.core.fitted import FOLDER
-from headturn.models.sface import SFace
-from headturn.models.store import SFACE, model_path
+from headturn.core.face import five_points
+from headturn.core.face_network import ALIGNED_PX, alignment_of
+from headturn.core.fitted import FOLDER, fitted
+from headturn.core.warp import warp
+from headturn.models.espdl import read_layers
+from headturn.models.espressif import build_model, convolutions
+from headturn.models.face_networks import MBF_NETWORK, MFN_NETWORK
+from headturn.models.runtime import openvino_core, ops, with_outputs
+from headturn.models.store import model_path
 from headturn.parallel import ordered_map, shared_workers
 from headturn.pipeline.loading import load_descriptor, load_finder
-from scripts.tuning_set import tuning_samples
+from scripts.tuning_set import age_of, tuning_samples
 
+RANGE_FACES = 300
+MFN_FEATURES = 192  # of its 512; they hold 99.99% of the variance
+CHILD_YEARS, BABY_YEARS = 8, 2
 HEADS = 120
 NUISANCE_DIRECTIONS = 80
 NUISANCE_STRENGTH = 1000
 
 
-def fit_learned(samples, frontal):
-    raw = Learned(SFace(model_path(SFACE)).embed, {"photos": np.zeros((2, FEATURES), np.float32)})
-    photos = samples["lfw"] + samples["cfp"]
-    probes = np.array(list(ordered_map(lambda s: raw.probe(s.rgb, s.face, careful=True), photos)))
-    turned = np.array([profileness(sample.face) for sample in photos])
-    means = np.linalg.lstsq(np.column_stack([1 - turned, turned]), probes)[0]
-    views = np.mean(list(ordered_map(lambda s: raw.view_embeddings(s.rgb, s.face), frontal)), axis=0)
-    np.savez(FOLDER / "learned.npz", photos=means.astype(np.float32), views=views)
+def refit(name, **arrays):
+    np.savez_compressed(FOLDER / f"{name}.npz", **fitted(name) | arrays)
+    fitted.cache_clear()
+
+
+def fit_integers(built_in, samples):
+    """Each convolution's least and greatest input. Clipping any costs more than coarser steps do."""
+    model = build_model(read_layers(model_path(built_in.model).read_bytes()))
+    inputs = [layer.input_value(0) for layer in convolutions(model)]
+    ends = [
+        ops.concat([end(each, [0, 2, 3]) for each in inputs], 0) for end in (ops.reduce_min, ops.reduce_max)
+    ]
+    outputs = [*(end.output(0) for end in ends), model.get_result().input_value(0)]
+    run = openvino_core().compile_model(
+        with_outputs(model, outputs), "CPU", {"INFERENCE_PRECISION_HINT": "f32"}
+    )
+    aligned = (warp(s.rgb, alignment_of(five_points(s.face.landmarks)[:, :2]), ALIGNED_PX) for s in samples)
+    results = [
+        run((rgb.transpose(2, 0, 1)[None] / 127.5 - 1).astype(np.float32)).to_tuple() for rgb in aligned
+    ]
+    lows, highs, embeddings = map(np.vstack, zip(*results, strict=True))
+    refit(built_in.name, ranges=np.float16([lows.min(axis=0).clip(max=0), highs.max(axis=0).clip(min=1e-3)]))
+    if built_in is MFN_NETWORK:
+        refit(built_in.name, projection=np.float16(np.linalg.svd(embeddings)[2][:MFN_FEATURES].T))
+
+
+def fit_means(samples, frontal):
+    descriptor = load_descriptor("learned")
+    adults, ages = samples["lfw"] + samples["cfp"], samples["ages"]
+    faces = list(ordered_map(lambda s: s.face.embedded(s.rgb, descriptor.networks), adults + ages))
+    views = list(ordered_map(lambda s: descriptor.view_embeddings(s.rgb, s.face), frontal))
+    turned = np.array([profileness(face) for face in faces])
+    mixing, years = np.column_stack([1 - turned, turned]), np.array([age_of(s.path) for s in ages])
+    for name in (network.name for network in descriptor.networks):
+        embeddings = unit(np.array([face.embeddings[name] for face in faces]))
+        photos = np.linalg.lstsq(mixing[: len(adults)], embeddings[: len(adults)])[0]
+        own = (embeddings - mixing @ photos)[len(adults) :]
+        young = unit(own[years <= CHILD_YEARS].mean(axis=0))
+        youths = [np.quantile(own[years > 20] @ young, 0.75), np.median(own[years <= BABY_YEARS] @ young)]
+        means = {"photos": photos, "views": np.mean([each[name] for each in views], axis=0)}
+        means |= {"young": young, "youth_range": youths}
+        refit(name, **{key: np.array(value, np.float32) for key, value in means.items()})
 
 
 def fit_texture(samples, frontal):
@@ -47,7 +91,7 @@ def fit_texture(samples, frontal):
     for name in ("lfw", "cfp", "orl", "yale_b"):
         heads = {}
         for sample in with_mirror_images(samples[name]):
-            probe = raw.probe(sample.rgb, sample.face)
+            probe = raw.probe(sample.rgb, sample.face).fused()
             probes.append(probe)
             if sample.enrols:
                 heads.setdefault(sample.person, grey_head(sample.rgb, sample.face))
@@ -79,7 +123,10 @@ def with_mirror_images(samples):
 def main(data):
     samples = tuning_samples(data, load_finder(descriptor=load_descriptor("learned")))
     frontal = [sample for sample in samples["lfw"] if sample.face.pose.turn_deg < 12][:HEADS]
-    fit_learned(samples, frontal)
+    everyone = [sample for found in samples.values() for sample in found]
+    for built_in in MBF_NETWORK, MFN_NETWORK:
+        fit_integers(built_in, everyone[:: len(everyone) // RANGE_FACES])
+    fit_means(samples, frontal)
     fit_texture(samples, frontal)
 
 

@@ -71,7 +71,6 @@ def long_watch(recogniser, camera, minutes):
     log = VisitLog(recogniser.gallery)
     log.begin(
         camera,
-        recogniser.descriptor.name,
         announce=lambda event: arrivals.update([bool(event.visit.name)] * (event.kind == "arrived")),
     )
     with closing(camera.frames()) as frames, closing(recogniser.watch(frames, live=False)) as results:

@@ -23,8 +23,7 @@ import PIL.Image
 
 from headturn import Recogniser, Settings
 from headturn.evaluation.bench import hardware
-from headturn.models.sface import SFace
-from headturn.models.store import SFACE, YUNET, model_path
+from headturn.models.store import YUNET, model_path
 from headturn.parallel import core_count
 from headturn.pipeline.enrolment.folders import named_photos
 from headturn.pipeline.loading import load_descriptor, load_finder
@@ -128,7 +127,8 @@ class Bench:
                 for _ in range(REPEATS)
             ]
             yield row(f"`identify`, {label} of LFW, with start-up", *np.median(rounds, axis=0), "s")
-        yield "One pass of SFace, on one core", "", f"{_sface_ms():.1f} ms", ""
+        passes = ", ".join(f"{_pass_ms(network):.1f}" for network in load_descriptor("learned").networks)
+        yield "One pass of MBF, SFace and MFN, on one core", "", f"{passes} ms", ""
 
     def live(self):
         portraits = inputs.clear_portraits(self.data, load_finder(descriptor=load_descriptor("learned")), 8)
@@ -238,8 +238,8 @@ def _seconds_of(*command):
     return time.perf_counter() - started_s
 
 
-def _sface_ms():
-    embed = partial(SFace(model_path(SFACE)).embed, np.zeros((112, 112, 3), np.uint8))
+def _pass_ms(network):
+    embed = partial(network.embed, np.zeros((112, 112, 3), np.uint8))
     return 1000 * median(timeit.repeat(embed, number=1, repeat=50))
 
 

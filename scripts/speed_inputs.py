@@ -36,16 +36,17 @@ def people_folder(data, folder, count):
 
 
 def padded_gallery(original, folder, count):
-    """The original's people, then copies whose features are shuffled: the same work as real strangers."""
+    """The original's people, then copies with features flipped at random: the same work as strangers."""
     shutil.copytree(original, folder)
     random = np.random.default_rng(0)
     with Recogniser(folder, Settings("learned")) as recogniser:
-        dictionary, recipe = recogniser.refresh(), recipe_of(recogniser.descriptor)
+        dictionary, recipe = recogniser.refresh(), recipe_of(recogniser.descriptor, recogniser.finder)
         crop = recogniser.gallery.photos(BIWI_NAME)[0].crop
 
     def stand_in(number):
         template = dictionary.templates[[number % len(dictionary)]]
-        template["coarse"] = template["coarse"][..., random.permutation(template["coarse"].shape[-1])]
+        signs = random.choice([-1, 1], template["photo"].shape[-1])
+        template["photo"], template["atoms"] = template["photo"] * signs, template["atoms"] * signs
         return f"Stand-in {number}", NewPhoto(crop, {recipe: template.tobytes()})
 
     with Gallery(folder) as gallery:

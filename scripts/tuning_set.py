@@ -1,6 +1,7 @@
 """The people that means and thresholds are fitted on. Everyone else is held out, to report on."""
 
 import re
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,18 +32,24 @@ def tuning_people(data: Path) -> dict[str, dict[str, list[Path]]]:
     def frontal_first(people, pattern):
         return {name: sorted(paths, key=lambda p: not re.search(pattern, p.name)) for name, paths in people}
 
-    georgia = photo_files(data / "georgia_tech")
+    def by_prefix(name):
+        return {prefix: [*paths] for prefix, paths in groupby(photo_files(data / name), lambda p: p.name[:3])}
+
     return {
         "lfw": dict(list(folders("lfw").items())[::2]),
         "cfp": dict(list(folders("cfp/Data/Images").items())[:125]),
         "pointing04": frontal_first(list(folders("pointing04").items())[:6], r"n\d\d1\d\d\+0\+0"),
-        "georgia_tech": {
-            path.name[:3]: [p for p in georgia if p.name[:3] == path.name[:3]] for path in georgia
-        },
+        "georgia_tech": by_prefix("georgia_tech"),
         "orl": {name: paths for name, paths in folders("orl").items() if name not in DEMO_PEOPLE},
+        "ages": dict(list(by_prefix("ages").items())[::2]),
         "masks": dict(list(folders("masks").items())[::2]),
         "yale_b": frontal_first(list(folders("yale_b").items())[::2], r"\+000E\+00"),
     }
+
+
+def age_of(path: Path) -> int:
+    """In years, from the name of one of FG-NET's photos."""
+    return int(path.name[4:6])
 
 
 def tuning_things(data: Path) -> list[Path]:

@@ -156,7 +156,7 @@ def prepare(scratch: Path) -> list[bytes]:
     with Recogniser(scratch / "gallery") as recogniser:
         demo.enrol_into(recogniser)
         photo = recogniser.gallery.photos(demo.enrolled[0][0])[0]
-        recipe = recipe_of(recogniser.descriptor)
+        recipe = recipe_of(recogniser.descriptor, recogniser.finder)
         copy = NewPhoto(photo.crop, {recipe: dict(recogniser.gallery.cached(recipe))[photo.id]})
     with Gallery(scratch / "crowd") as crowd:
         crowd.add_all((f"Copy {number}", copy) for number in range(CROWD))

@@ -9,6 +9,9 @@ import pytest
 from PyQt6.QtCore import QSettings
 
 from headturn.models.demo_photos import orl_photos
+from headturn.models.face_networks import SFACE_NETWORK
+from headturn.models.registry import MBF, MFN
+from headturn.models.store import find_model
 from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.pipeline.recogniser import Recogniser
 from scripts.fetch_test_models import CHECKOUT_CACHE, fetch_test_models
@@ -24,6 +27,7 @@ def pytest_configure(config):
         QT_QPA_PLATFORM="offscreen",
         HF_HUB_OFFLINE="1",
         HEADTURN_ZOO="",
+        HEADTURN_ESPRESSIF="",
         XDG_CACHE_HOME=str(CHECKOUT_CACHE),
         WIN_PD_OVERRIDE_LOCAL_APPDATA=str(CHECKOUT_CACHE),
     )
@@ -47,6 +51,13 @@ def orl():
 def data():
     """The folder of public data sets, for tests marked `data`."""
     return Path(os.environ["HEADTURN_DATA"])
+
+
+@pytest.fixture
+def espressif():
+    """Skips a test that needs MBF and MFN, which only their maker and the data sets' folder hold."""
+    if not (find_model(MBF) and find_model(MFN)):
+        pytest.skip("needs Espressif's two networks, in networks/ of the folder that HEADTURN_DATA names")
 
 
 @pytest.fixture(scope="session")
@@ -90,6 +101,8 @@ def _models_and_session_folders(tmp_path_factory, orl):
     """Covers fixtures that outlive a test. Downloads come first, while pip still finds its settings."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HEADTURN_MODELS", str(fetch_test_models()))
+        if not find_model(MBF):  # or else every window would carry a banner
+            patch.setattr("headturn.pipeline.fallback.BUILT_IN", [SFACE_NETWORK])
         use_private_folders(patch, tmp_path_factory.mktemp("home"))
         yield
 

@@ -42,7 +42,7 @@ class Door(Source):
         for module in (log, ledger):
             monkeypatch.setattr(module, "time", clock)
         self.log = log.VisitLog(recogniser.gallery, keep=keep)
-        self.log.begin(self, recogniser.descriptor.name, announce=self.events.append, **options)
+        self.log.begin(self, announce=self.events.append, **options)
         self._results = recogniser.watch(self.frames(), live=True)
 
     def frames(self, start=0):

@@ -9,6 +9,7 @@ import numpy as np
 from headturn.core.arrays import Floats, Indices
 from headturn.core.classifiers.rls_cr import represent
 from headturn.core.descriptors.base import Descriptor, Templates
+from headturn.core.evidence import Cohort, Odds, Probe, Traits
 from headturn.core.lattice import Cell
 
 SHORTLIST = 5
@@ -30,18 +31,29 @@ class Candidate(NamedTuple):
     similarity: float  # the cosine, taking each part from its nearest atom
     quality: float = 1.0  # that photo's
     turn_deg: float = 0.0  # likewise
+    youth: float = 0.0  # likewise
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
+    probe: Probe
     candidates: list[Candidate]  # by residual, best first
     error: float  # the representation error
     photo_count: int  # how many chances a stranger had to resemble someone
-    cohort: float = 0.0  # the mean similarity to all but the best: it rises with a shared camera or light
-    cohort_size: int = 0
+    cohort: Cohort = Cohort()  # noqa: RUF009
     block: Floats | None = None  # the candidates' atoms, kept only for another classifier to rank
     disputed: bool = False  # that classifier and RLS_CR disagree on who is best
     cell: Cell | None = None  # whose block was matched, if anyone is enrolled
+
+    def odds(self, candidate: Candidate) -> Odds:
+        photo = Traits(candidate.quality, candidate.turn_deg, candidate.youth)
+        return self.probe.calibration.odds(self.probe.traits, photo, self.cohort)
+
+    def evidence(self, person: Candidate) -> float:
+        """That the probe shows this person. One who is off the shortlist is no more alike than its last."""
+        own = next((each for each in self.candidates if each.person_id == person.person_id), None)
+        similarity = own.similarity if own else min((each.similarity for each in self.candidates), default=0)
+        return self.odds(own or person).evidence(similarity)
 
 
 class Dictionary:
@@ -65,33 +77,31 @@ class Dictionary:
     def __len__(self) -> int:
         return len(self.templates)
 
-    def match(self, probe: Floats, cell: Cell, *, exact: bool = False, keep_block: bool = False) -> Match:
+    def match(self, probe: Probe, cell: Cell, *, exact: bool = False, keep_block: bool = False) -> Match:
         """Classify a probe by RLS_CR on the cell's block. `exact` is the paper's solve over everyone."""
         if not len(self):
-            return Match([], 1.0, 0)
+            return Match(probe, [], 1.0, 0)
         descriptor = self.descriptor
-        scores = (
-            self.templates["coarse"][:, descriptor.grid.nearest(cell[:2])] @ probe / descriptor.coarse_scale
-        )
+        scores, vector = descriptor.coarse_scores(self.templates, probe, cell), probe.fused()
         rows = self._shortlist(scores, len(self) if exact else SHORTLIST)
         shortlisted = self.templates[rows]
-        block = descriptor.block(shortlisted, cell)
+        block = descriptor.block(shortlisted, cell, probe.shares)
         ridge = descriptor.ridge_per_atom * block.shape[0] * block.shape[1]
-        residuals, error = represent(block, probe, ridge, descriptor.parts, signed=not exact)
+        residuals, error = represent(block, vector, ridge, descriptor.parts, signed=not exact)
         by_part = block.reshape(*block.shape[:2], descriptor.parts, -1)
-        cosines = np.einsum("iapf,pf->iap", by_part, probe.reshape(descriptor.parts, -1))
+        cosines = np.einsum("iapf,pf->iap", by_part, vector.reshape(descriptor.parts, -1))
         similarities = cosines.max(axis=1).sum(axis=1)
         order = np.lexsort((-similarities, residuals))
-        figures = np.array([residuals, similarities, shortlisted["quality"], shortlisted["turn_deg"]]).T
+        figures = np.array([residuals, similarities, *(shortlisted[trait] for trait in Traits._fields)]).T
         photos = (self.photos[row] for row in rows[order])
         candidates = [
             Candidate(p.person_id, p.name, p.id, *own)
             for p, own in zip(photos, figures[order].tolist(), strict=True)
         ]
         others = scores[self._owners != self._owners[rows[order[0]]]]
-        cohort = float(others.sum()) / max(len(others), 1)
+        cohort = Cohort(float(others.sum()) / max(len(others), 1), self._people - 1)
         kept = block[order] if keep_block else None
-        return Match(candidates, error, len(self), cohort, self._people - 1, kept, cell=cell)
+        return Match(probe, candidates, error, len(self), cohort, kept, cell=cell)
 
     def _shortlist(self, scores: Floats, people: int) -> Indices:
         """The rows of the people nearest the probe on the coarse grid: the nearest photo of each."""

@@ -1,16 +1,18 @@
 """A face found in an image."""
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from headturn.core.arrays import Floats
+from headturn.core.arrays import Floats, Image
+from headturn.core.face_network import ALIGNED_PX, FaceNetwork, alignment_of
 from headturn.core.fitted import fitted
 from headturn.core.rotation import FRONTAL, Pose
-from headturn.core.warp import Square
+from headturn.core.warp import Square, warp
 
 LANDMARK_COUNT = 468
 # Indices into MediaPipe's mesh. Left and right are as seen in the image.
@@ -57,8 +59,10 @@ class Face:
     confidence: float = 1.0  # from 0 to 1: the chance that it is a person's face
     pose: Pose = FRONTAL  # relative to the line of sight
     detected_xy: Floats | None = None  # the detector's own five points: a second way to align a photo
-    embedding: Floats | None = field(default=None, repr=False)  # SFace's, if it was needed for the quality
-    cues: tuple[float, ...] = ()  # what the networks said, for pipeline/faces alone
+    embeddings: Mapping[str, Floats] = field(
+        default=frozendict(), repr=False
+    )  # by each network that has looked
+    cues: tuple[Any, ...] = ()  # what the networks said, for pipeline/faces alone
 
     @cached_property
     def box(self) -> Box:
@@ -81,6 +85,25 @@ class Face:
         noted = object.__new__(Face)
         vars(noted).update(vars(self), **facts)
         return noted
+
+    def shifted(self, x: float, y: float) -> Face:
+        """Moved in the image, as in a video's next frame, at which no network has looked."""
+        moved, box, region = self.landmarks + np.array([x, y, 0]), self.box, self.region
+        return self.noting(
+            landmarks=moved,
+            box=Box(box.x + x, box.y + y, box.width, box.height),
+            region=Square(region.x + x, region.y + y, region.side, region.angle),
+            detected_xy=None,
+            embeddings={},
+        )
+
+    def embedded(self, rgb: Image, networks: Iterable[FaceNetwork], *, mirrored: bool = False) -> Face:
+        """With the embeddings of those of these networks that have not looked at it yet."""
+        if not (missing := [network for network in networks if network.name not in self.embeddings]):
+            return self
+        aligned = warp(rgb, alignment_of(five_points(self.landmarks)[:, :2]), ALIGNED_PX)
+        new = {network.name: network.embed(aligned[:, ::-1] if mirrored else aligned) for network in missing}
+        return self.noting(embeddings={**self.embeddings, **new})
 
     def mirrored(self, image_width: int) -> Face:
         """The same face in the mirror image."""

@@ -9,7 +9,7 @@ from headturn.core.arrays import Floats, Image, unit
 from headturn.core.face import LANDMARK_COUNT
 from headturn.core.fitted import fitted
 from headturn.core.pose import fit_rigidly, generic_face
-lazy from headturn.core.renderer import interpolate  # numba is slow to import, and only enrolment needs it
+lazy from headturn.core.rasteriser import interpolate  # numba is slow to import, and only enrolment needs it
 
 TEXTURE_PX = 288
 # The cosine at which the skull is seen. At its grazing edge, a photo shows as much background as head.

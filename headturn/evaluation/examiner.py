@@ -1,15 +1,16 @@
 """Trying photos against galleries, with the pipeline's own steps, describing each photo only once."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cache
+from itertools import islice, tee
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from headturn.core.arrays import Floats, Image
+from headturn.core.arrays import Image
 from headturn.core.descriptors.base import Templates
 from headturn.core.dictionary import Dictionary
 from headturn.core.face import Face
@@ -21,7 +22,7 @@ from headturn.models.store import Progress
 from headturn.parallel import ordered_map
 from headturn.pipeline.enrolment.portraits import make_portrait, pick_face
 from headturn.pipeline.faces.finder import FaceFinder
-from headturn.pipeline.matching import Matcher
+from headturn.pipeline.matching import DOUBTS, Look, Matcher
 from headturn.sources.photo import load_photo
 
 logger = logging.getLogger(__name__)
@@ -35,8 +36,7 @@ class Enrolment(NamedTuple):
 class Described(NamedTuple):
     face: Face
     pose: Pose
-    probe: Floats
-    careful_probe: Callable[[], Floats]
+    looks: Iterator[Look]  # made as they are needed, and kept for the next gallery
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Examiner:
         found.sort(key=lambda item: Cell.nearest(item[1].face.pose))  # near cells share rendered views
 
         def answer(item: tuple[Path, Described]) -> tuple[Path, Answer]:
-            return item[0], Answer.of(self.matcher.result(dictionary, *item[1]))
+            return item[0], Answer.of(self.matcher.result(dictionary, item[1].pose, copy(item[1].looks)))
 
         answers = dict(ordered_map(answer, found))
         return [answers.get(shot.path, NO_FACE) for shot in probes]
@@ -82,10 +82,15 @@ class Examiner:
         faces = self.finder.find(rgb)
         if not faces:
             return None
-        face, descriptor = pick_face(faces, rgb, "centre"), self.matcher.descriptor
-        careful_probe = cache(lambda: descriptor.probe(load_photo(path), face, careful=True))
-        pose = self.matcher.pose_of(face, rgb, None)
-        return Described(face, pose, descriptor.probe(rgb, face), careful_probe)
+        face = pick_face(faces, rgb, "centre")
+        (looks,) = tee(self._looks(path, face), 1)
+        return Described(face, self.matcher.pose_of(face, rgb, None), looks)
+
+    def _looks(self, path: Path, face: Face) -> Iterator[Look]:
+        """The photo is read again for each, since a whole set's would not fit in memory."""
+        for stage in range(len(DOUBTS) + 1 if self.matcher.descriptor.networks else 1):
+            face, probe = next(islice(self.matcher.looks(load_photo(path), face), stage, None))
+            yield face, probe
 
     def _fill[Made](
         self,

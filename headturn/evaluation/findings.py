@@ -28,6 +28,9 @@ def versions() -> dict[str, str]:
 
 def provenance(recogniser: Recogniser, train: int) -> Figures:
     settings = asdict(recogniser.settings) | {"descriptor": recogniser.descriptor.name, "train": train}
+    settings["network"] = (
+        recogniser.settings.network and recogniser.settings.network.name
+    )  # no path in a report
     return {"settings": settings, "versions": versions()}
 
 

@@ -8,7 +8,7 @@ from headturn.models.downloads import digest
 from headturn.models.registry import MODELS, SFACE, Model
 from headturn.models.store import save_model
 
-MODEL_SUFFIXES = (".onnx", ".tflite")
+MODEL_SUFFIXES = (".onnx", ".tflite", ".espdl")
 SIZE_LIMIT_BYTES = 40 * 10**6  # SFace in f32 is 38.7 MB
 _LFS_POINTER = b"version https://git-lfs"
 

@@ -1,5 +1,4 @@
-"""Fetching one of OpenCV's files from the Hugging Face hub or else from GitHub, without waiting at every
-start for an origin that is down."""
+"""Fetching a file from its publisher, without waiting at every start for an origin that is down."""
 
 import os
 import time
@@ -13,9 +12,11 @@ lazy from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 from headturn.atomic import write_atomically
 from headturn.folders import cache_folder
 from headturn.models.downloads import DownloadError, Progress, digest, name_socks_version
+from headturn.models.registry import FromEspressif, FromOpenCV
 
 HUB = "https://huggingface.co"
 ZOO = "https://github.com/opencv/opencv_zoo/raw/main"  # raw.githubusercontent.com has only LFS pointers
+ESPRESSIF = "https://raw.githubusercontent.com/espressif/esp-dl"
 SILENCE_LIMIT_S = 10
 DOWNLOAD_LIMIT_S = 15 * 60  # the largest model at 100 kbit/s
 SIZE_LIMIT_BYTES = 32 * 2**20  # three times the largest model
@@ -29,12 +30,17 @@ class _Origin(NamedTuple):
 
 
 def fetch_from_publisher(
-    folder: str, file_name: str, sha256: str, progress: Progress | None, *, retry: bool
+    publisher: FromOpenCV | FromEspressif,
+    file_name: str,
+    sha256: str,
+    progress: Progress | None,
+    *,
+    retry: bool,
 ) -> bytes:
     """The verified file. A failure is repeated from memory for a day, unless `retry` is set."""
     origins = [
         origin
-        for origin in _origins(folder, file_name)
+        for origin in _origins(publisher, file_name)
         if retry or not (_failed_lately(origin.root) or _failed_lately(origin.url))
     ]
     if not origins:
@@ -51,7 +57,13 @@ def fetch_from_publisher(
     raise DownloadError(" and ".join(dict.fromkeys(reasons)))
 
 
-def _origins(folder: str, file_name: str) -> list[_Origin]:
+def _origins(publisher: FromOpenCV | FromEspressif, file_name: str) -> list[_Origin]:
+    if isinstance(publisher, FromEspressif):
+        root = os.environ.get("HEADTURN_ESPRESSIF", ESPRESSIF).rstrip("/")
+        if not root:
+            raise DownloadError("HEADTURN_ESPRESSIF forbids downloading it")
+        return [_Origin("Espressif's repository", root, f"{root}/{publisher.path}/{file_name}")]
+    folder = publisher.folder
     hub = (os.environ.get("HF_ENDPOINT") or HUB).rstrip("/")
     zoo = os.environ.get("HEADTURN_ZOO", ZOO).rstrip("/")
     origins = (

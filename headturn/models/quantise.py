@@ -1,8 +1,4 @@
-"""Rebuilding SFace in 8-bit integers, with no calibration data.
-
-Every layer's input comes from a batch norm, whose shift and scale are the mean and deviation of each
-channel. They give each channel its own range, which is folded into the layer's weights.
-"""
+"""Rebuilding a face network in 8-bit integers. Each channel has its own range, folded into the weights."""
 
 from typing import Any
 
@@ -17,8 +13,27 @@ LARGEST_WEIGHT = 63
 LARGEST_DEPTHWISE_WEIGHT = 127
 
 
-def quantise(model: Any) -> None:
-    """Change, in place, a chain of convolution, batch norm and PReLU layers that ends in a dense one."""
+def quantise_convolution(layer: Any, low: Floats, high: Floats) -> Floats:
+    """Change a layer in place, given each input channel's range. Returns what its outputs then lack."""
+    weights = _constant(layer, 1)
+    is_depthwise = weights.ndim == 5
+    if weights.shape[-1] > 1:  # padding is with zeros, so zero must stay zero
+        step = np.maximum(-low, high) / 127
+        _feed_integers(layer, -128 * step, step, first_level=-128)
+        steps = step.reshape(-1, 1, 1, 1, 1) if is_depthwise else step.reshape(1, -1, 1, 1)
+        _set_weights(layer, weights * steps, LARGEST_DEPTHWISE_WEIGHT if is_depthwise else LARGEST_WEIGHT)
+        return np.zeros(len(weights), np.float32)
+    step = (high - low) / 255
+    _feed_integers(layer, low, step, first_level=0)
+    rounded = _set_weights(layer, weights * step.reshape(1, -1, 1, 1), LARGEST_WEIGHT)
+    return np.asarray(rounded[:, :, 0, 0] @ (low / step))
+
+
+def quantise_by_norms(model: Any) -> None:
+    """Change, in place, a chain of convolution, batch norm and PReLU layers that ends in a dense one.
+
+    It needs no faces: a batch norm's shift and scale are the mean and deviation of each channel.
+    """
     kinds = ("Convolution", "GroupConvolution", "MatMul")
     first, *layers, dense = (node for node in model.get_ordered_ops() if node.get_type_name() in kinds)
 
@@ -27,25 +42,13 @@ def quantise(model: Any) -> None:
     _set_weights(first, _constant(first, 1) * pixel_step[0], LARGEST_WEIGHT)
 
     for layer in layers:
-        low, high = _range_after_prelu(_source_of(layer))
-        weights = _constant(layer, 1)
-        if layer.get_type_name() == "GroupConvolution":
-            step = np.maximum(-low, high) / 127  # padding is with zeros, so zero must stay zero
-            _feed_integers(layer, -128 * step, step, first_level=-128)
-            _set_weights(layer, weights * step.reshape(-1, 1, 1, 1, 1), LARGEST_DEPTHWISE_WEIGHT)
-        else:
-            step = (high - low) / 255
-            _feed_integers(layer, low, step, first_level=0)
-            rounded = _set_weights(layer, weights * step.reshape(1, -1, 1, 1), LARGEST_WEIGHT)
-            _add_to_output(layer, rounded[:, :, 0, 0] @ (low / step))
+        _add_to_output(layer, quantise_convolution(layer, *_range_after_prelu(_source_of(layer))))
 
     # As a convolution over the whole map, it takes a fifth of the time without VNNI.
     features = _source_of(_source_of(dense))
-    step = np.abs(_range_after_norm(features)).max(axis=0) / 127
     weights = _constant(dense, 1).reshape(-1, *list(features.output(0).shape)[1:])
     whole = ops.convolution(features, weights, [1, 1], [0, 0], [0, 0], [1, 1])
-    _feed_integers(whole, -128 * step, step, first_level=-128)
-    _set_weights(whole, weights * step.reshape(1, -1, 1, 1), LARGEST_WEIGHT)
+    quantise_convolution(whole, *_range_after_norm(features))
     dense.output(0).replace(ops.reshape(whole, [1, -1], special_zero=False).output(0))
     model.validate_nodes_and_infer_types()
 

@@ -29,11 +29,19 @@ class FromOpenCV:
 
 
 @dataclass(frozen=True)
+class FromEspressif:
+    path: str = "12c0616de145b704e1149c474b9a1e852e631d67/models/human_face_recognition/models/p4"
+
+    def __str__(self) -> str:
+        return f"https://github.com/espressif/esp-dl/tree/{self.path}"
+
+
+@dataclass(frozen=True)
 class Model:
     file_name: str
     sha256: str
     licence: str
-    origin: InWheel | FromOpenCV
+    origin: InWheel | FromOpenCV | FromEspressif
     f32_sha256: str | None = None  # of the file that ours was compressed from, which many users already have
 
     @property
@@ -72,4 +80,16 @@ SFACE = Model(
     FromOpenCV("face_recognition_sface"),
     "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79",
 )
-MODELS = (LANDMARKS, BLAZEFACE, YUNET, SFACE)
+MBF = Model(
+    "human_face_feat_mbf_s8_v1.espdl",
+    "0cd2629f7111b821f419531d0d3ff33d81018391fa57039acd1022a4531cfd48",
+    "MIT",
+    FromEspressif(),
+)
+MFN = Model(
+    "human_face_feat_mfn_s8_v1.espdl",
+    "a90cbb14ddc731921931751581df9e5dfa32354435e5daf7cfb4a5dd47058945",
+    "MIT",
+    FromEspressif(),
+)
+MODELS = (LANDMARKS, BLAZEFACE, YUNET, SFACE, MBF, MFN)

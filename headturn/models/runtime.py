@@ -24,7 +24,7 @@ import openvino as ov  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
 import openvino.passes as passes  # noqa: E402
 
-__all__ = ["Network", "ops", "read_model", "take_images", "with_outputs"]
+__all__ = ["Network", "ops", "ov", "read_model", "take_images", "with_outputs"]
 
 
 @cache
@@ -67,20 +67,23 @@ class Network:
     """A model that any thread may call. It runs on the calling thread: callers spread the work.
 
     `build` makes the model from the file at `path`; `variant` tells apart those made from one file. It is
-    compiled in the background, so that a program's networks load side by side.
+    compiled in the background, so that a program's networks load side by side. One that `is_large`
+    is neither copied nor kept compiled, and runs on OpenVINO's own threads.
     """
 
-    def __init__(self, path: Path, build: Callable[[], Any], variant: str = "") -> None:
+    def __init__(
+        self, path: Path, build: Callable[[], Any], variant: str = "", *, is_large: bool = False
+    ) -> None:
         key = name, device = f"{path.stem}-{variant}", os.environ.get("HEADTURN_DEVICE", "CPU")
         with _loading:
             if key not in _loaded:
                 openvino_core()
                 loader = ThreadPoolExecutor(1, thread_name_prefix="headturn-loader")
-                _loaded[key] = loader.submit(_load, name, device, build)
+                _loaded[key] = loader.submit(_load, name, device, build, is_large)
                 loader.shutdown(wait=False)
             self._instances = _loaded[key]
 
-    def __call__(self, image: NDArray[np.uint8]) -> list[Floats]:
+    def __call__(self, image: NDArray[Any]) -> list[Floats]:
         idle, another = self._instances.result()
         try:
             request = idle.pop()
@@ -121,10 +124,10 @@ def prepare_for_all_threads() -> None:
                 idle.append(request)
 
 
-def _load(name: str, device: str, build: Callable[[], Any]) -> _Instances:
+def _load(name: str, device: str, build: Callable[[], Any], is_large: bool) -> _Instances:
     core = openvino_core()
     try:
-        if device == "CPU":
+        if device == "CPU" and not is_large:
             blob = ov.Tensor(np.frombuffer(_compiled_for_cpu(name, build), np.uint8))
             another: Callable[[], Any] = partial(core.import_model, blob, device, _ON_THE_CALLING_THREAD)
         else:

@@ -1,33 +1,39 @@
 """From a found face to a result: the steps that photos and video share."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
-from headturn.core.arrays import Floats, Image
+import numpy as np
+
+from headturn.core.arrays import Image
 from headturn.core.camera import Intrinsics
-from headturn.core.decision import Calibration, Decision, Reason
+from headturn.core.decision import Decision, Reason, decide
 from headturn.core.descriptors.base import Descriptor
 from headturn.core.dictionary import BlockClassifier, Dictionary, Match, rank_again
+from headturn.core.evidence import Probe
 from headturn.core.face import Face
+from headturn.core.face_network import FaceNetwork
 from headturn.core.pose import camera_pose, usual_camera
 from headturn.core.rotation import Pose
 from headturn.parallel import ordered_map
+from headturn.pipeline.faces.quality import described
 from headturn.pipeline.results import FaceResult
 from headturn.pipeline.settings import FALSE_NAME_RATES, Settings
 lazy from headturn.core.classifiers.on_block import BLOCK_CLASSIFIERS
 
-SECOND_FACE_CAUTION = 200  # the person is known to be elsewhere in the picture, so a mirror has to be proved
-# A careful look seldom lowers a similarity by more than the first, or raises it by more than the second...
-DOUBT_ABOVE, DOUBT_BELOW = 0.05, 0.07
-DOUBTFUL_TURN_DEG, DOUBTFUL_FROM_PX = 40, 40  # ...except on a turned face that is large enough to read
+MIRROR_ODDS = 200  # against someone's showing twice in one picture
+# How far from the threshold, in the strangers' deviations, the next step still changes answers of the tuning
+# people: a second network, and then more looks. A turned face that is large enough to read gains from both.
+DOUBTS = 1.5, 0.6
+DOUBTFUL_TURN_DEG, DOUBTFUL_FROM_PX = 40, 40
+
+type Look = tuple[Face, Probe]
 
 
 class Matcher:
     def __init__(self, descriptor: Descriptor, settings: Settings) -> None:
         self.descriptor = descriptor
         self.settings = settings
-        self.calibration = Calibration.of(descriptor.name)
         self.false_name_rate = FALSE_NAME_RATES[settings.strictness]
         self._classifier: BlockClassifier | None = None
         if settings.classifier != "cdm":
@@ -38,22 +44,36 @@ class Matcher:
         camera = calibration or usual_camera(rgb.shape[1], rgb.shape[0], self.settings.fov_deg)
         return camera_pose(face.pose, face.box.centre, camera)
 
-    def match(self, dictionary: Dictionary, probe: Floats, face: Face) -> Match:
+    def look(
+        self, rgb: Image, face: Face, networks: Iterable[FaceNetwork], *, mirrored: bool = False
+    ) -> Look:
+        """One pass of each of these networks that has not looked yet."""
+        face = described(rgb, face, networks, mirrored=mirrored)
+        return face, self.descriptor.probe(rgb, face)
+
+    def looks(self, rgb: Image, face: Face) -> Iterator[Look]:
+        """Ever more costly ones, for a photo: its first network, all of them, and test-time augmentation."""
+        descriptor = self.descriptor
+        face, probe = self.look(rgb, face, descriptor.first)
+        yield face, probe
+        if descriptor.networks:
+            yield (look := self.look(rgb, face, descriptor.strong))
+            yield look[0], descriptor.probe(rgb, look[0], augmented=True)
+
+    def match(self, dictionary: Dictionary, probe: Probe, face: Face) -> Match:
         cell, is_ranked_again = self.descriptor.cell_of(face), self._classifier is not None
         return dictionary.match(probe, cell, exact=self.settings.paper, keep_block=is_ranked_again)
 
-    def ranked(self, match: Match, recent_probes: Floats) -> Match:
-        """The match in the order of the chosen classifier."""
-        return rank_again(match, self._classifier, recent_probes) if self._classifier else match
+    def ranked(self, match: Match, earlier: Sequence[Probe] = ()) -> Match:
+        """The match in the order of the chosen classifier. earlier: its track's last few probes."""
+        if self._classifier is None:
+            return match
+        probes = [probe.fused() for probe in (*earlier, match.probe) if probe.shares == match.probe.shares]
+        return rank_again(match, self._classifier, np.array(probes))
 
-    def decide(self, match: Match, face: Face, caution: float = 1) -> Decision:
-        """caution: how many times rarer a stranger's doing as well must be than the settings ask."""
-        return self.calibration.decide(match, face, self.false_name_rate / caution)
-
-    def verdict(self, dictionary: Dictionary, probe: Floats, face: Face) -> tuple[Decision, Match]:
-        """The decision on one probe."""
-        match = self.ranked(self.match(dictionary, probe, face), probe[None])
-        return self.decide(match, face), match
+    def decide(self, match: Match, tries: float = 1) -> Decision:
+        """tries: how many times rarer a stranger's doing as well must be than the settings ask."""
+        return decide(match, self.false_name_rate / tries)
 
     def recognise(
         self, dictionary: Dictionary, rgb: Image, faces: list[Face], camera: Intrinsics | None = None
@@ -61,53 +81,39 @@ class Matcher:
         """The faces of a photo."""
 
         def recognise_one(face: Face) -> FaceResult:
-            probe = self.descriptor.probe(rgb, face)
-            careful_probe = partial(self.descriptor.probe, rgb, face, careful=True)
-            return self.result(dictionary, face, self.pose_of(face, rgb, camera), probe, careful_probe)
+            return self.result(dictionary, self.pose_of(face, rgb, camera), self.looks(rgb, face))
 
         return self.one_face_a_name(list(ordered_map(recognise_one, faces)))
 
-    def result(
-        self,
-        dictionary: Dictionary,
-        face: Face,
-        pose: Pose,
-        probe: Floats,
-        careful_probe: Callable[[], Floats],
-    ) -> FaceResult:
-        """One quick look, and a careful one only if that leaves the answer in doubt."""
-        decision, match = self.verdict(dictionary, probe, face)
-        if self.descriptor.has_careful_look and _is_in_doubt(decision, face):
-            probe = careful_probe()
-            decision, match = self.verdict(dictionary, probe, face)
+    def result(self, dictionary: Dictionary, pose: Pose, looks: Iterable[Look]) -> FaceResult:
+        """Takes `looks` only for as long as the answer is in doubt."""
+        for (face, probe), doubt in zip(looks, (*DOUBTS, 0), strict=False):
+            match = self.ranked(self.match(dictionary, probe, face))
+            decision = self.decide(match)
+            if not _is_in_doubt(decision, face, doubt * probe.calibration.deviation):
+                break
         return FaceResult(decision, pose, face, match, probe)
 
     def one_face_a_name(self, results: list[FaceResult]) -> list[FaceResult]:
         """Of faces with one name, the most alike keeps it, and so does any other that is plainly them."""
-
-        def strength(result: FaceResult) -> tuple[bool, float]:
-            named = result.decision.named
-            return result.decision.reason is Reason.CLEAR, named.similarity if named else -1
-
+        named = [(result, person) for result in results if (person := result.decision.named)]
+        if len({person.person_id for _, person in named}) == len(named):
+            return results
         taken: set[int] = set()
         kept = {}
-        for result in sorted(results, key=strength, reverse=True):
-            if (named := result.decision.named) is None:
-                continue
-            if named.person_id in taken:
-                plain = self.decide(result.match, result.face, SECOND_FACE_CAUTION).named
-                if plain is None or plain.person_id != named.person_id:
+        for result, person in sorted(named, key=lambda each: -each[0].match.evidence(each[1])):
+            if person.person_id in taken:
+                plain = self.decide(result.match, MIRROR_ODDS).named
+                if plain is None or plain.person_id != person.person_id:
                     kept[result] = replace(result, decision=replace(result.decision, reason=Reason.TAKEN))
-            taken.add(named.person_id)
+            taken.add(person.person_id)
         return [kept.get(result, result) for result in results]
 
 
-def _is_in_doubt(decision: Decision, face: Face) -> bool:
+def _is_in_doubt(decision: Decision, face: Face, margin: float) -> bool:
     if decision.candidate is None:
         return False
     lead = decision.candidate.similarity - decision.threshold
     if decision.named:
-        return lead < DOUBT_ABOVE
-    return lead > -DOUBT_BELOW or (
-        face.pose.turn_deg > DOUBTFUL_TURN_DEG and face.size_px >= DOUBTFUL_FROM_PX
-    )
+        return lead < margin
+    return lead > -margin or (face.pose.turn_deg > DOUBTFUL_TURN_DEG and face.size_px >= DOUBTFUL_FROM_PX)

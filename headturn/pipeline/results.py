@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from headturn.core.arrays import Floats
 from headturn.core.decision import Decision
 from headturn.core.depth import FLATNESS_RANGE_MM, DepthReading, measure_depth
 from headturn.core.dictionary import Match
+from headturn.core.evidence import Probe
 from headturn.core.face import Box, Face
 from headturn.core.lattice import Cell
 from headturn.core.rotation import Pose
@@ -25,7 +25,7 @@ class FaceResult:
     pose: Pose  # in the camera's axes
     face: Face = field(repr=False)
     match: Match = field(repr=False)
-    probe: Floats = field(repr=False)  # the unit descriptor; in a video, pooled over the track
+    probe: Probe = field(repr=False)  # in a video, pooled over the track
     track: int | None = None
     depth: DepthReading | None = None
     moved_flat: bool | None = None  # what its track's parallax says

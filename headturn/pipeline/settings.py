@@ -1,6 +1,7 @@
 """The user's choices. The command line imports this before it knows what to run, so it stays light."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, get_args
 
 from headturn.errors import HeadturnError
@@ -24,6 +25,7 @@ class Settings:
     classifier: ClassifierName = "cdm"
     paper: bool = False  # as published: `pixels`, a solve over everyone, and each frame on its own
     fov_deg: float | None = None  # across the picture's longer side; a source's calibration comes first
+    network: Path | None = None  # an ArcFace-style ONNX file, in place of the built-in networks
 
     def __post_init__(self) -> None:
         for kind, value, choices in (
@@ -37,6 +39,12 @@ class Settings:
                 )
         if self.paper and self.descriptor not in (None, "pixels"):
             raise HeadturnError("The paper's method uses the pixels descriptor; choose no other with it.")
+        if self.network is not None:
+            object.__setattr__(self, "network", Path(self.network))
+            if self.paper or self.descriptor not in (None, "learned"):
+                raise HeadturnError(
+                    "A network of your own goes with the learned descriptor; choose no other."
+                )
         narrowest, widest = FOV_RANGE_DEG
         if self.fov_deg is not None and not narrowest <= self.fov_deg <= widest:
             raise HeadturnError(f"Give the field of view in degrees, from {narrowest} to {widest}.")

@@ -2,48 +2,52 @@
 
 import math
 import time
-from collections.abc import Generator, Iterable
-from contextlib import closing
-from dataclasses import dataclass, replace
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
-from headturn.parallel import core_count, ordered_map, relay
-from headturn.pipeline.faces.finder import FaceFinder, overlaps_any
+from headturn.core.dictionary import Dictionary
+from headturn.core.face import Face
+from headturn.parallel import ordered_map, relay
+from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.matching import Matcher
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.template_index import TemplateIndex
-from headturn.pipeline.tracks.effort import FAST_EFFORT, FULL_EFFORT, USUAL_EFFORT
 from headturn.pipeline.tracks.following import Follower
-from headturn.pipeline.tracks.judging import DescribedFrame, Description, Judge
-from headturn.pipeline.tracks.skipping import Skipper
+from headturn.pipeline.tracks.scheduler import BUSY_FOR_S, FAST, Effort
+from headturn.pipeline.tracks.tracker import Tracker
 from headturn.pipeline.tracks.tracklets import Tracklet
 from headturn.sources.frame import Frame
 
-# Of a 30 FPS frame; deciding and drawing need the rest.
-LIVE_FOLLOWING_BUDGET_S, LIVE_DESCRIBING_BUDGET_S = 0.014, 0.012
-COST_SMOOTHING = 0.1
 # Searches and descriptions come in bursts, which a queue of frames evens out.
 SHORTEST_QUEUE, LONGEST_QUEUE, QUEUE_BYTES = 3, 12, 24 * 2**20
+_STAGES = "detect", "track", "describe", "classify", "decide"
 
 
-@dataclass(kw_only=True)
-class _Work(DescribedFrame):
+@dataclass
+class _Work:
     """One frame on its way through the stages."""
 
-    due: list[Tracklet]  # those to describe
-    seconds: dict[str, float]
+    frame: Frame
+    dictionary: Dictionary
+    is_cut: bool = False
+    tracklets: list[Tracklet] = field(default_factory=list)
+    doubtful: list[Face] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=lambda: dict.fromkeys(_STAGES, 0.0))
+
+    @contextmanager
+    def timing(self, stage: str) -> Iterator[None]:
+        started_s = time.perf_counter()
+        yield
+        self.seconds[stage] += time.perf_counter() - started_s
 
 
 class VideoRun:
-    def __init__(
-        self, finder: FaceFinder, matcher: Matcher, index: TemplateIndex, *, fast: bool, thorough: bool
-    ) -> None:
-        self._thorough = thorough
-        self._finder, self._matcher, self._index, self._fast = finder, matcher, index, fast
+    def __init__(self, finder: FaceFinder, matcher: Matcher, index: TemplateIndex, effort: Effort) -> None:
+        self._finder, self._matcher, self._index, self._effort = finder, matcher, index, effort
         self._follower: Follower | None = None
-        self._tracklet_ids, self._face_count = count(1), 0
-        self._skipper, self._skipped_against = Skipper(), index.dictionary
-        self._judge = Judge(matcher)
+        self._tracklet_ids, self._tracker = count(1), Tracker(matcher, index.dictionary)
 
     def flat_out(self, frames: Iterable[Frame]) -> Generator[FrameResult]:
         """Several frames at a time. The results are those of a run on one thread."""
@@ -55,63 +59,51 @@ class VideoRun:
             yield from map(self._finish, described)
 
     def live(self, frames: Iterable[Frame]) -> Generator[FrameResult]:
-        """One frame at a time, for the least lag. When time is short, settled faces are described less."""
-        face_s = 0.0
+        """One frame at a time, for the least lag. A source that drops frames gets less effort for a while."""
+        wanted, last_number, pressed_until_s = self._effort, math.inf, -math.inf
         for frame in frames:
-            affordable = max(1.0, LIVE_DESCRIBING_BUDGET_S * core_count() / face_s) if face_s else math.inf
-            work = self._describe(self._follow(frame, affordable))
-            if work.due:
-                spent_s = (work.seconds["describe"] + work.seconds["classify"]) / len(work.due)
-                face_s += COST_SMOOTHING * (spent_s - face_s)
-            yield self._finish(work)
+            if frame.number > last_number + 1:
+                pressed_until_s = frame.time_s + BUSY_FOR_S
+            self._effort = FAST if frame.time_s < pressed_until_s else wanted
+            last_number = frame.number
+            yield self._finish(self._describe(self._follow(frame)))
 
-    def _follow(self, frame: Frame, affordable_faces: float = math.inf) -> _Work:
-        dictionary = self._index.poll()
-        if dictionary is not self._skipped_against:
-            self._skipped_against, self._skipper = dictionary, Skipper()
+    def _follow(self, frame: Frame) -> _Work:
+        work = _Work(frame, self._index.poll())
         if self._follower is None or self._follower.shape != frame.rgb.shape:
-            effort = FULL_EFFORT if self._thorough else FAST_EFFORT if self._fast else USUAL_EFFORT
-            self._follower = Follower(self._finder, frame.rgb, self._tracklet_ids, effort)
-        may_skip = self._fast or self._face_count > affordable_faces
-        tracklets, is_cut, seconds = self._follower.step(frame.rgb, frame.time_s, is_pressed=may_skip)
-        self._face_count = len(tracklets)
-        is_late = affordable_faces < math.inf and sum(seconds.values()) > LIVE_FOLLOWING_BUDGET_S
-        due = self._skipper.due(tracklets, frame.time_s, may_skip=may_skip or is_late)
-        return _Work(
-            frame, dictionary, tracklets, is_cut, due=due, seconds=seconds | {"describe": 0, "classify": 0}
-        )
+            self._follower = Follower(self._finder, frame.rgb, self._tracklet_ids, self._effort)
+        follower = self._follower
+        follower.scheduler.effort = self._effort
+        with work.timing("track"):
+            work.is_cut = follower.follow(frame.rgb, frame.time_s)
+        with work.timing("detect"):
+            follower.search(frame.rgb, frame.time_s)
+        work.tracklets = [tracklet for tracklet in follower.tracklets if tracklet.is_confirmed]
+        work.doubtful = [t.face for t in follower.tracklets if not t.is_confirmed] + [
+            t.face for t in follower.refused
+        ]
+        return work
 
     def _describe(self, work: _Work) -> _Work:
-        def describe(tracklet: Tracklet) -> tuple[float, float]:
-            started_s, rgb, face = time.perf_counter(), work.frame.rgb, tracklet.face
-            if not tracklet.carried:
-                # A track pools its probes, so mirroring every other one gains what describing both would.
-                face = self._finder.assess(rgb, face, mirrored=work.frame.number % 2 == 1)
-            probe = self._matcher.descriptor.probe(rgb, face)
-            described_s = time.perf_counter()
-            work.descriptions[tracklet.id] = Description(
-                face, probe, self._matcher.match(work.dictionary, probe, face)
-            )
-            return described_s - started_s, time.perf_counter() - described_s
+        matcher = self._matcher
 
-        for describe_s, classify_s in ordered_map(describe, work.due):
-            work.seconds["describe"] += describe_s
-            work.seconds["classify"] += classify_s
+        def describe(tracklet: Tracklet) -> Tracklet:
+            if not tracklet.is_due:
+                return tracklet
+            with work.timing("describe"):
+                face, probe = matcher.look(work.frame.rgb, tracklet.face, matcher.descriptor.cheapest)
+            with work.timing("classify"):
+                return replace(tracklet, face=face, match=matcher.match(work.dictionary, probe, face))
+
+        work.tracklets = list(ordered_map(describe, work.tracklets))
         return work
 
     def _finish(self, work: _Work) -> FrameResult:
-        started_s = time.perf_counter()
-        faces = self._judge.faces_in(work)
-        finished_s = time.perf_counter()
-        seconds = work.seconds | {"decide": finished_s - started_s}
-        return FrameResult(
-            work.frame,
-            faces,
-            finished_s - work.frame.arrived_s,
-            seconds,
-            self._judge.tracker.live(),
-            [t.face for t in work.tracklets if not overlaps_any(t.face.box, [f.face for f in faces], 0.99)],
-        )
+        frame, tracker = work.frame, self._tracker
+        with work.timing("decide"):
+            faces = tracker.step(frame, work.tracklets, work.dictionary, self._effort, is_cut=work.is_cut)
+        latency_s = time.perf_counter() - frame.arrived_s
+        return FrameResult(frame, faces, latency_s, work.seconds, tracker.live(), work.doubtful)
 
 
 def frame_by_frame(

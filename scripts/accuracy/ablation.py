@@ -1,7 +1,7 @@
 """What each step adds, found by taking it out. The product has no switches for this, so it is patched."""
 
-from copy import copy
 from dataclasses import replace
+from itertools import islice
 from unittest.mock import patch
 
 from headturn.core.descriptors import learned
@@ -11,6 +11,7 @@ from headturn.evaluation.outcomes import Rates
 from headturn.evaluation.photo_sets import closed_set, open_set
 from headturn.evaluation.splits import is_moderate, read_pointing04
 from headturn.evaluation.wording import percent
+from headturn.pipeline.loading import learned as learned_of
 from headturn.pipeline.loading import load_descriptor
 from headturn.pipeline.matching import Matcher
 from scripts.accuracy.headline import wrong_names
@@ -36,11 +37,15 @@ def rematched(examiner, matcher_class=Matcher, descriptor=None, **forgotten):
     return replace(examiner, matcher=matcher, **forgotten)
 
 
-def with_quick_looks(examiner):
-    """It reuses the templates that `examiner` has made, which must be all that it needs."""
-    descriptor = copy(examiner.matcher.descriptor)
-    descriptor.has_careful_look = False
-    return rematched(examiner, descriptor=descriptor)
+class NoAugmentation(Matcher):
+    def result(self, dictionary, pose, looks):
+        return super().result(dictionary, pose, islice(looks, 2))
+
+
+def with_only(examiner, name):
+    """One network, as when the others are missing."""
+    descriptor = learned_of([each for each in examiner.matcher.descriptor.networks if each.name == name])
+    return rematched(examiner, descriptor=descriptor, enrolments={}, described={})
 
 
 def as_one_part(examiner):
@@ -64,7 +69,8 @@ def step_rows(lab, name):
         with patch.object(learned, "VIEW_WEIGHT", 0):
             without_views = row(", no synthesised views", replace(default, enrolments={}))
         yield without_views
-        yield row(", one look at every photo", with_quick_looks(default))
+        yield row(", no test-time augmentation", rematched(default, NoAugmentation))
+        yield row(", SFace alone", with_only(default, "sface"))
     else:
         yield row(", the frontal block only", rematched(default, FrontalOnly))
     yield row(", nearest atom in place of RLS_CR", rematched(default, NearestAtom))

@@ -168,14 +168,15 @@ def test_without_the_hub_the_demo_runs_on_texture_and_says_so_once(headturn, tmp
     elsewhere = model_path(LANDMARKS).parent
     monkeypatch.setenv("HEADTURN_MODELS", str(tmp_path))
     code, lines, _ = headturn("doctor")
-    assert (code, sum(line.startswith("FIX") for line in lines)) == (1, 2)
+    assert (code, sum(line.startswith("FIX") for line in lines)) == (1, 4)
     assert headturn("models", "--from", tmp_path / "nothing")[0] == 1
-    assert headturn("models", "--from", elsewhere)[0] == headturn("doctor")[0] == 0
+    assert headturn("models", "--from", elsewhere)[0] == 0
+    assert not [line for line in headturn("doctor")[1] if line.startswith("FIX") and ".espdl" not in line]
 
 
-def test_models_and_doctor_find_all_well(headturn):
+def test_models_and_doctor_find_all_well(espressif, headturn):
     code, lines, _ = headturn("models")
-    assert (code, len(lines)) == (0, 4)
+    assert (code, len(lines)) == (0, 6)
     assert headturn("doctor")[0] == 0
 
 

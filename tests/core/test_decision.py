@@ -1,69 +1,82 @@
 import math
-from dataclasses import replace
+from itertools import pairwise
 
+import numpy as np
 import pytest
 
-from headturn.core.decision import Calibration, Reason
+from headturn.core.decision import Reason, decide
 from headturn.core.dictionary import Candidate, Match
-from headturn.core.face import Face
-from headturn.core.pose import generic_face
-from headturn.core.rotation import Pose
+from headturn.core.evidence import Cohort, Measure, Pool, Probe, Traits
 from headturn.pipeline.settings import FALSE_NAME_RATES
 
-FACE = Face(generic_face() * 150)
+CLEAR = Traits(0.99)
 
 
-@pytest.fixture(params=["learned", "texture", "pixels"])
-def calibration(request):
-    return Calibration.of(request.param)
+@pytest.fixture(params=["mbf+sface", "mbf", "sface", "mfn", "texture", "pixels"])
+def networks(request):
+    return request.param
 
 
-def match_of(*similarities, people=100, cohort=0.0):
-    candidates = [Candidate(i, f"person {i}", i, i, value) for i, value in enumerate(similarities)]
-    return Match(candidates, 0.5, people, cohort, people - 1)
+def probe_of(networks, traits=CLEAR, vector=(1.0, 0.0)):
+    names = networks.split("+")
+    return Probe(dict.fromkeys(names, np.array(vector)), traits, Measure(dict.fromkeys(names, 1)))
 
 
-def test_a_larger_gallery_asks_for_more(calibration):
-    thresholds = [calibration.threshold(match_of(people=n), FACE, 0.005) for n in (100, 1000, 10_000)]
+def match_of(networks, *similarities, people=100, cohort=0.0, face=CLEAR, photo=CLEAR):
+    candidates = [
+        Candidate(i, f"person {i}", i, i, value, *photo) for i, value in enumerate(similarities or [0])
+    ]
+    return Match(probe_of(networks, face), candidates, 0.5, people, Cohort(cohort, people - 1))
+
+
+def threshold(networks="mbf+sface", rate=0.005, **options):
+    return decide(match_of(networks, **options), rate).threshold
+
+
+def test_a_larger_gallery_asks_for_more(networks):
+    thresholds = [threshold(networks, people=people) for people in (100, 1000, 10_000)]
     assert thresholds[0] < thresholds[1] < thresholds[2] < 1
 
 
-def test_the_presets_are_ordered(calibration):
-    strict, balanced, lenient = (
-        calibration.threshold(match_of(), FACE, rate) for rate in FALSE_NAME_RATES.values()
-    )
+def test_the_presets_are_ordered(networks):
+    strict, balanced, lenient = (threshold(networks, rate) for rate in FALSE_NAME_RATES.values())
     assert strict > balanced > lenient
 
 
-def test_a_face_that_resembles_everyone_needs_more(calibration):
-    in_a_room = math.tanh(calibration.room_cohorts[0])
-    plain, shared_room = (calibration.threshold(match_of(cohort=c), FACE, 0.005) for c in (0, in_a_room))
-    assert shared_room > plain
+def test_a_face_that_resembles_everyone_needs_more(networks):
+    in_a_room = math.tanh(probe_of(networks).calibration.room_cohorts[0])
+    assert threshold(networks, cohort=in_a_room) > threshold(networks)
 
 
-def test_two_near_equals_give_no_name(calibration):
-    assert calibration.decide(match_of(0.98, 0.1), FACE, 0.005).named.person_id == 0
-    assert calibration.decide(match_of(0.98, 0.979), FACE, 0.005).reason is Reason.RIVAL
+def test_two_near_equals_give_no_name(networks):
+    assert decide(match_of(networks, 0.98, 0.1), 0.005).named.person_id == 0
+    assert decide(match_of(networks, 0.98, 0.979), 0.005).reason is Reason.RIVAL
 
 
-def test_two_poor_faces_need_more_but_one_does_not():
-    def threshold(quality, photo_quality):
-        match = Match([Candidate(0, "Ada", 0, 0, 0.5, photo_quality)], 0.5, 100, 0, 99)
-        return Calibration.of("learned").threshold(match, replace(FACE, quality=quality), 0.005)
-
-    assert threshold(0.4, 0.4) > threshold(1, 1) + 0.1
-    assert max(threshold(0.4, 1), threshold(1, 0.4)) <= threshold(1, 1)
+@pytest.mark.parametrize("traits", [Traits(0.4), Traits(0.99, turn_deg=60), Traits(0.99, youth=1)])
+def test_two_poor_turned_or_young_faces_need_more_than_one_does(traits):
+    assert threshold(face=traits, photo=traits) > threshold(face=traits)
 
 
-def test_two_turned_faces_need_more_but_one_does_not():
-    def threshold(yaw, photo_turn_deg):
-        match = Match([Candidate(0, "Ada", 0, 0, 0.5, turn_deg=photo_turn_deg)], 0.5, 100, 0, 99)
-        return Calibration.of("learned").threshold(match, replace(FACE, pose=Pose(yaw, 0)), 0.005)
-
-    assert threshold(60, 45) > threshold(60, 0)
-    assert threshold(0, 45) == threshold(0, 0)
+def test_evidence_rises_with_the_similarity(networks):
+    odds = match_of(networks).odds(Candidate(0, "", 0, 0, 0, 0.99))
+    assert all(low <= high for low, high in pairwise(map(odds.evidence, np.linspace(-1, 1, 200))))
+    assert odds.evidence(odds.similarity_for(5)) == pytest.approx(5, abs=0.05)
 
 
-def test_an_unfit_photo_names_nobody(calibration):
-    match = Match([Candidate(0, "Ada", 0, 0, 0.999, quality=0.1)], 0.5, 100, 0, 99)
-    assert calibration.decide(match, FACE, 0.03).named is None
+def test_unlike_faces_are_two_people_only_if_both_can_be_read():
+    def evidence(traits):
+        return probe_of("mfn").evidence(probe_of("mfn", traits, (0.0, 1.0)), same_visit=True)
+
+    assert evidence(CLEAR) < -5
+    assert abs(evidence(Traits(0.002))) < 2
+
+
+def test_probes_of_different_descriptors_say_nothing():
+    assert probe_of("sface").evidence(probe_of("texture")) == 0
+
+
+def test_good_views_count_for_more_in_a_pool():
+    pool = Pool()
+    pool.add(probe_of("sface"))
+    assert pool.add(probe_of("sface", Traits(0.05), (0.0, 1.0))).vectors["sface"][0] > 0.99

@@ -20,7 +20,14 @@ def dictionary(request, finder, orl):
 def probe_of(dictionary, finder, photo):
     rgb = load_photo(photo)
     face = finder.find(rgb)[0]
-    return dictionary.descriptor.probe(rgb, face), Cell.nearest(face.pose)
+    return dictionary.descriptor.probe(rgb, face.embedded(rgb, dictionary.descriptor.networks)), Cell.nearest(
+        face.pose
+    )
+
+
+def block_of(dictionary, cell):
+    measure = dictionary.descriptor.measure
+    return dictionary.descriptor.block(dictionary.templates, cell, measure.shares(measure.weights))
 
 
 def papers_residuals(block, y, ridge):
@@ -34,9 +41,12 @@ def papers_residuals(block, y, ridge):
 def test_the_exact_solve_is_the_papers_formula_on_each_part(dictionary, finder, orl):
     descriptor = dictionary.descriptor
     probe, cell = probe_of(dictionary, finder, orl[12][3])
-    block = descriptor.block(dictionary.templates, cell)
+    block = descriptor.block(dictionary.templates, cell, probe.shares)
     ridge = descriptor.ridge_per_atom * 27 * len(ENROLLED)
-    block, scaled = block * descriptor.parts**0.5, probe * descriptor.parts**0.5  # parts of about length 1
+    block, scaled = (
+        block * descriptor.parts**0.5,
+        probe.fused() * descriptor.parts**0.5,
+    )  # parts of about length 1
     parts = zip(np.split(block, descriptor.parts, axis=2), np.split(scaled, descriptor.parts), strict=True)
     expected = 1 / np.mean([1 / papers_residuals(atoms, y, ridge) for atoms, y in parts], axis=0)
     found = {c.name: c.residual for c in dictionary.match(probe, cell, exact=True).candidates}
@@ -51,16 +61,13 @@ def test_the_shortlist_names_the_same_people_as_the_exact_solve(dictionary, find
 
 @pytest.mark.parametrize("cell", [Cell(0, 0, 0), Cell(30, -5, 10), Cell(90, 90, 90), Cell(-90, -90, -90)])
 def test_every_cell_has_27_unit_atoms_a_person(dictionary, cell):
-    block = dictionary.descriptor.block(dictionary.templates, cell)
+    block = block_of(dictionary, cell)
     assert block.shape[:2] == (len(ENROLLED), 27)
     assert np.linalg.norm(block, axis=2) == pytest.approx(1, abs=1e-3)
 
 
 def test_the_27_atoms_of_a_block_all_differ(dictionary):
-    assert (
-        len(np.unique(dictionary.descriptor.block(dictionary.templates[:1], Cell(20, 10, 0))[0], axis=0))
-        == 27
-    )
+    assert len(np.unique(block_of(dictionary, Cell(20, 10, 0))[0], axis=0)) == 27
 
 
 def test_a_persons_negative_is_no_match():

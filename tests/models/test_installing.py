@@ -9,8 +9,8 @@ from onnx import numpy_helper
 from headturn.errors import HeadturnError
 from headturn.models import installing
 from headturn.models.downloads import digest
+from headturn.models.face_networks import SFACE_NETWORK
 from headturn.models.installing import holds_models, install_models
-from headturn.models.sface import SFace
 from headturn.models.store import SFACE, YUNET, find_model, model_path
 from tests.recordings import scene
 
@@ -87,5 +87,5 @@ def test_sface_in_f32_is_installed_found_and_gives_the_same_embeddings(downloads
     install_models([downloads / "mine.onnx"])
     assert model_path(model).name == "face_recognition_sface_2021dec.onnx"
     face = scene(orl[5][0], (112, 112), scale=1)
-    usual, own = (SFace(path).embed(face) for path in (compressed, model_path(model)))
+    usual, own = (SFACE_NETWORK.load(path).embed(face) for path in (compressed, model_path(model)))
     assert own @ usual / np.linalg.norm(own) / np.linalg.norm(usual) > 0.95

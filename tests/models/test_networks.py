@@ -11,9 +11,9 @@ from headturn.core.warp import Square
 from headturn.errors import HeadturnError
 from headturn.models import compiled_cache
 from headturn.models.detectors import BlazeFace
+from headturn.models.face_networks import MBF_NETWORK, MFN_NETWORK, SFACE_NETWORK
 from headturn.models.landmarks import Landmarker
 from headturn.models.runtime import openvino_core
-from headturn.models.sface import SFace
 from headturn.models.store import BLAZEFACE, LANDMARKS, SFACE, model_path
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.sources.photo import load_photo
@@ -28,14 +28,32 @@ def test_sface_agrees_with_the_file_as_published_and_on_arm_loses_nothing(orl, m
     expected = unit(
         np.array([published({0: face.transpose(2, 0, 1)[None].astype("f4")})[0][0] for face in faces])
     )
-    found = unit(np.array([SFace(model_path(SFACE)).embed(face) for face in faces]))
+    found = unit(np.array([SFACE_NETWORK.load(model_path(SFACE)).embed(face) for face in faces]))
     assert (found * expected).sum(axis=1).min() > least
+
+
+@pytest.mark.data
+@pytest.mark.parametrize("built_in", [MBF_NETWORK, MFN_NETWORK], ids=["mbf", "mfn"])
+@pytest.mark.parametrize(("machine", "least"), [("x86_64", 0.96), ("arm64", 0.9999)])
+def test_espressifs_files_are_read_as_another_reader_reads_them(
+    data, orl, monkeypatch, built_in, machine, least
+):
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    faces = [cv2.resize(load_photo(photos[0])[15:107], (112, 112)) for photos in orl.values()]
+    converted = data / f"networks/{built_in.name}_float.onnx"
+    other = openvino_core().compile_model(converted, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    network = built_in.load(model_path(built_in.model))
+    expected = np.array(
+        [other(face.transpose(2, 0, 1)[None] / np.float32(127.5) - 1)[0].ravel() for face in faces]
+    )
+    expected = unit(expected @ network.means.get("projection", np.eye(512)))
+    assert (unit(np.array([network.embed(face) for face in faces])) * expected).sum(axis=1).min() > least
 
 
 def test_the_8_bit_network_runs_on_a_cpu_without_avx512():
     code = (
-        "import numpy; from headturn.models import sface, store;"
-        "network = sface.SFace(store.model_path(store.SFACE));"
+        "import numpy; from headturn.models import face_networks, store;"
+        "network = face_networks.SFACE_NETWORK.load(store.model_path(store.SFACE));"
         "print(network.embed(numpy.zeros((112, 112, 3), 'u1')).shape)"
     )
     environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}

@@ -18,7 +18,7 @@ from headturn.errors import HeadturnError
 from headturn.folders import cache_folder
 from headturn.models import demo_photos, publisher, store
 from headturn.models.downloads import digest
-from headturn.models.registry import FromOpenCV, InWheel, Model, Wheel
+from headturn.models.registry import FromEspressif, FromOpenCV, InWheel, Model, Wheel
 from headturn.models.store import MODELS, SFACE, ModelUnavailable, model_path
 
 WEIGHTS = b"weights" * 50_000
@@ -340,3 +340,11 @@ def test_pip_goes_through_a_socks_proxy_and_its_errors_are_kept_for_debug_withou
     assert socks.uses
     assert "No matching distribution found for nimfa" in caplog.text
     assert "secret" not in caplog.text
+
+
+def test_espressifs_file_comes_from_its_pinned_commit(server, monkeypatch):
+    monkeypatch.setenv("HEADTURN_ESPRESSIF", f"http://{server.address}")
+    assert model_path(replace(NET, origin=FromEspressif())).read_bytes() == WEIGHTS
+    assert server.paths == [
+        "/12c0616de145b704e1149c474b9a1e852e631d67/models/human_face_recognition/models/p4/net.onnx"
+    ]

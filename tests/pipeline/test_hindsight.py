@@ -92,7 +92,7 @@ def test_a_name_covers_the_frames_before_it_was_earned_however_they_are_played(o
     rgbs = [cv2.GaussianBlur(rgb, (0, 0), max(9 - 0.6 * n, 0.1)) for n, rgb in enumerate(sharp)]
     frames, hindsight = (
         [Frame(n, n / 30, rgb) for n, rgb in enumerate(rgbs)],
-        Hindsight("learned", boxes=True),
+        Hindsight(boxes=True),
     )
     for played in frames[:3], frames, frames[10:]:
         for result in recogniser.watch(played, live=False):

@@ -8,8 +8,7 @@ from headturn import Frame, HeadturnError
 from headturn.core.decision import Reason
 from headturn.models.detectors import YuNet
 from headturn.pipeline.faces.tiles import tiles_of
-from headturn.pipeline.tracks.effort import USUAL_EFFORT
-from headturn.pipeline.tracks.scheduler import DetectionScheduler
+from headturn.pipeline.tracks.scheduler import USUAL, Scheduler
 from headturn.sources.photo import load_photo
 from tests.recordings import scene
 
@@ -30,6 +29,15 @@ def test_a_photo_and_a_camera_are_read_whichever_way_up(recogniser, orl, quarter
     ]
     recogniser.enrol("New", turned(orl[22][0]))
     assert [recogniser.identify(photo)[0].name for photo in (orl[22][1], turned(orl[35][0]))] == ["New", None]
+
+
+@pytest.mark.parametrize("degrees", [60, 90, 270])
+def test_a_head_on_its_side_is_named_beside_an_upright_one(recogniser, orl, degrees):
+    upright, other = (scene(orl[person][1], (320, 320), scale=1.4) for person in (5, 6))
+    turned = cv2.warpAffine(other, cv2.getRotationMatrix2D((160, 160), degrees, 1), (320, 320), borderMode=1)
+    both = np.hstack([upright, turned])
+    assert [face.name for face in recogniser.identify(both)] == ["ORL 5", "ORL 6"]
+    assert {face.name for face in watch(recogniser, [both] * 5)[-1].faces} == {"ORL 5", "ORL 6"}
 
 
 def test_small_faces_are_found_all_over_a_panorama(finder, orl):
@@ -69,7 +77,7 @@ def test_no_box_stays_behind_when_a_face_has_gone(recogniser, orl):
 
 def test_only_what_has_changed_is_searched_again():
     tiles, room = tiles_of(YuNet, 1080, 1920), np.zeros((1080, 1920, 3), np.uint8)
-    scheduler, searched = DetectionScheduler(tiles, USUAL_EFFORT), []
+    scheduler, searched = Scheduler(tiles, USUAL), []
     for number in range(30):
         room[700:724, 1000:1024] = 200 * (number >= 15)
         scheduler.advance(room, number / 30)
@@ -82,7 +90,7 @@ def test_only_what_has_changed_is_searched_again():
 
 
 def test_a_restless_room_is_searched_less_until_someone_comes():
-    random, scheduler = np.random.default_rng(0), DetectionScheduler(tiles_of(YuNet, 480, 640), USUAL_EFFORT)
+    random, scheduler = np.random.default_rng(0), Scheduler(tiles_of(YuNet, 480, 640), USUAL)
     room = cv2.resize(random.integers(0, 200, (6, 8, 3), np.uint8), (640, 480))
 
     def searched_in(second):
@@ -100,5 +108,5 @@ def test_a_cut_is_told_from_a_jolt_and_from_a_change_of_light(orl):
         cv2.resize(load_photo(orl[5][0])[rows], (640, 480)) for rows in (slice(60), slice(60, None))
     )
     frames = shot, np.roll(shot, 24, axis=1), shot // 2, other
-    scheduler = DetectionScheduler([], USUAL_EFFORT)
+    scheduler = Scheduler([], USUAL)
     assert [scheduler.advance(rgb, n / 30) for n, rgb in enumerate(frames)] == [True, False, False, True]

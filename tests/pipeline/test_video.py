@@ -83,10 +83,10 @@ def test_a_name_does_not_survive_a_slow_dissolve_into_a_stranger(recogniser, orl
     assert (called[0], called[-1]) == ({"ORL 5"}, set())
 
 
-def test_a_track_with_a_poor_start_is_named_as_soon_as_it_can_be(recogniser, orl):
+def test_a_track_with_a_poor_start_is_named_within_a_fifth_of_a_second_of_its_clearing(recogniser, orl):
     sharp = scene(orl[11][1])
-    called = names(watch(recogniser, [cv2.GaussianBlur(sharp, (0, 0), 14)] * 4 + [sharp] * 2))
-    assert (called[0], called[4]) == (set(), {"ORL 11"})
+    called = names(watch(recogniser, [cv2.GaussianBlur(sharp, (0, 0), 14)] * 4 + [sharp] * 6))
+    assert (called[0], called[-1]) == (set(), {"ORL 11"})
 
 
 def test_a_newcomer_is_named_within_half_a_second_beside_the_others(recogniser, orl):

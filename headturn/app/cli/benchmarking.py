@@ -16,6 +16,7 @@ from headturn.app.cli.options import (
     FastOption,
     GalleryOption,
     JsonOption,
+    NetworkOption,
     PaperOption,
     open_recogniser,
     settings_from,
@@ -41,11 +42,12 @@ def bench(
     json: JsonOption = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     classifier: ClassifierOption = "cdm",
     paper: PaperOption = False,
 ) -> None:
     """Measure frame rate, latency and the time of each stage."""
-    settings = settings_from(descriptor, paper, classifier=classifier)
+    settings = settings_from(descriptor, paper, classifier=classifier, network=network)
     if threads:
         os.environ["HEADTURN_THREADS"] = str(threads)
     with ExitStack() as stack:

@@ -10,6 +10,7 @@ import typer
 from headturn.app.cli.options import (
     DescriptorOption,
     GalleryOption,
+    NetworkOption,
     PaperOption,
     open_recogniser,
     settings_from,
@@ -35,6 +36,7 @@ def enrol(
     force: Annotated[bool, typer.Option("--force", help="Add a photo that does not look like them.")] = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     paper: PaperOption = False,
 ) -> None:
     """Learn a person from a photo, or add photos to someone."""
@@ -42,7 +44,7 @@ def enrol(
         raise typer.BadParameter("Give a name and at least one photo, or else --folder DIR.")
     if folder and not folder.is_dir():
         raise HeadturnError(f"{folder} is not a folder; check the path.")
-    chosen, settings = _parse_pick(pick), settings_from(descriptor, paper)
+    chosen, settings = _parse_pick(pick), settings_from(descriptor, paper, network=network)
     failures = 0
     with open_recogniser(gallery, settings) as recogniser:
         named: Sequence[tuple[str | None, Path]] = [(name, photo) for photo in photos or ()]

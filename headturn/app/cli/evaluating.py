@@ -11,6 +11,7 @@ from headturn.app.cli.options import (
     ForceOption,
     FovOption,
     JsonOption,
+    NetworkOption,
     PaperOption,
     StrictnessOption,
     settings_from,
@@ -56,13 +57,14 @@ def evaluate(
         Path | None, typer.Option(metavar="DIR", help="Left alone: a temporary gallery is used.")
     ] = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     strictness: StrictnessOption = "balanced",
     classifier: ClassifierOption = "cdm",
     paper: PaperOption = False,
     fov: FovOption = None,
 ) -> None:
     """Measure accuracy on a data set."""
-    settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
+    settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov, network=network)
     try:
         experiments = [
             Experiment(dataset, name, settings, train) for name in dict.fromkeys(method or ["cdm"])

@@ -17,6 +17,12 @@ DescriptorOption = Annotated[
     DescriptorName | None,
     typer.Option(help="What faces are compared by. Default: learned, if its model is there."),
 ]
+NetworkOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--network", metavar="FILE.onnx", help="Name faces with an ArcFace-style network of your own."
+    ),
+]
 StrictnessOption = Annotated[Strictness, typer.Option(help="How sure a name must be.")]
 ClassifierOption = Annotated[
     ClassifierName,
@@ -53,9 +59,11 @@ def settings_from(
     strictness: Strictness = "balanced",
     classifier: ClassifierName = "cdm",
     fov_deg: float | None = None,
+    *,
+    network: Path | None = None,
 ) -> Settings:
     try:
-        return Settings(descriptor, strictness, classifier, paper, fov_deg)
+        return Settings(descriptor, strictness, classifier, paper, fov_deg, network)
     except HeadturnError as error:
         raise typer.BadParameter(str(error)) from error
 

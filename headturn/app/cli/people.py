@@ -11,6 +11,7 @@ from headturn.app.cli.options import (
     ForceOption,
     GalleryOption,
     JsonOption,
+    NetworkOption,
     PaperOption,
     open_recogniser,
     settings_from,
@@ -114,10 +115,14 @@ def export(file: Path, force: ForceOption = False, gallery: GalleryOption = None
 
 
 def import_(
-    file: Path, gallery: GalleryOption = None, descriptor: DescriptorOption = None, paper: PaperOption = False
+    file: Path,
+    gallery: GalleryOption = None,
+    descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
+    paper: PaperOption = False,
 ) -> None:
     """Add the people in an exported file."""
-    with open_recogniser(gallery, settings_from(descriptor, paper)) as recogniser:
+    with open_recogniser(gallery, settings_from(descriptor, paper, network=network)) as recogniser:
         counts = recogniser.import_people(file, show_progress)
     print_result(f"Added {people_and_photos(counts)}.")
 

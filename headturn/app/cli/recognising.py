@@ -15,6 +15,7 @@ from headturn.app.cli.options import (
     FovOption,
     GalleryOption,
     JsonOption,
+    NetworkOption,
     PaperOption,
     RealtimeOption,
     SourcesArgument,
@@ -44,13 +45,14 @@ def identify(
     json: JsonOption = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     strictness: StrictnessOption = "balanced",
     classifier: ClassifierOption = "cdm",
     paper: PaperOption = False,
     fov: FovOption = None,
 ) -> None:
     """Name the faces in photos."""
-    settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
+    settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov, network=network)
     # An empty folder stands for itself, and so gets an error of its own.
     photos = [photo for path in paths for photo in (path.is_dir() and photo_files(path)) or [path]]
     failed = False
@@ -86,13 +88,14 @@ def replay(
     no_tracking: Annotated[bool, typer.Option("--no-tracking", help="Treat each frame as a photo.")] = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     strictness: StrictnessOption = "balanced",
     classifier: ClassifierOption = "cdm",
     paper: PaperOption = False,
     fov: FovOption = None,
 ) -> None:
     """Name the faces in a recording or a camera, and report FPS."""
-    settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov)
+    settings = settings_from(descriptor, paper, strictness, classifier, fov_deg=fov, network=network)
     if any(map(is_live, sources[:-1])):
         raise typer.BadParameter(
             "Nothing can follow a camera or a stream; `headturn watch` takes several at once."

@@ -13,6 +13,7 @@ from headturn.app.cli.options import (
     ForceOption,
     GalleryOption,
     JsonOption,
+    NetworkOption,
     StrictnessOption,
     open_recogniser,
     settings_from,
@@ -53,13 +54,14 @@ def scan(
     force: ForceOption = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     strictness: StrictnessOption = "balanced",
 ) -> None:
     """Say who is in which video or photo, and when."""
     if clip and not person:
         raise typer.BadParameter("A clip is of one person; add --person NAME.")
     with (
-        open_recogniser(gallery, settings_from(descriptor, False, strictness)) as recogniser,
+        open_recogniser(gallery, settings_from(descriptor, False, strictness, network=network)) as recogniser,
         _in_good_order(),
     ):
         if person:
@@ -99,11 +101,12 @@ def hide(
     force: ForceOption = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     strictness: StrictnessOption = "balanced",
 ) -> None:
     """Copy a video or a photo with everyone's face hidden, but for those you keep."""
     with (
-        open_recogniser(gallery, settings_from(descriptor, False, strictness)) as recogniser,
+        open_recogniser(gallery, settings_from(descriptor, False, strictness, network=network)) as recogniser,
         _in_good_order(),
     ):
         asked = [enrolled(recogniser, name).name for name in keep or ()]

@@ -11,6 +11,7 @@ from headturn.app.cli.options import (
     FastOption,
     GalleryOption,
     JsonOption,
+    NetworkOption,
     PaperOption,
     RealtimeOption,
     StrictnessOption,
@@ -65,12 +66,13 @@ def watch(
     fast: FastOption = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     strictness: StrictnessOption = "balanced",
     classifier: ClassifierOption = "cdm",
     paper: PaperOption = False,
 ) -> None:
     """Say who arrives and who leaves, at all sources at once."""
-    settings = settings_from(descriptor, paper, strictness, classifier)
+    settings = settings_from(descriptor, paper, strictness, classifier, network=network)
     with open_recogniser(gallery, settings) as recogniser:
         watched = Watch(
             recogniser,

@@ -14,6 +14,7 @@ from headturn.app.cli.options import (
     FovOption,
     GalleryOption,
     JsonOption,
+    NetworkOption,
     PaperOption,
     open_recogniser,
     settings_from,
@@ -30,17 +31,21 @@ HEADLESS_FRAMES_PER_PHOTO = 4
 
 def gui(
     source: Annotated[
-        str | None, typer.Argument(help="What to show; by default the last source, or a camera.")
+        str | None,
+        typer.Argument(
+            help="What to show; by default the saved cameras, or else the last source or a webcam."
+        ),
     ] = None,
     csv: CsvOption = None,
     force: ForceOption = False,
     gallery: GalleryOption = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     paper: PaperOption = False,
     fov: FovOption = None,
 ) -> None:
     """Open the window. `headturn` alone does the same."""
-    settings = settings_from(descriptor, paper, fov_deg=fov)
+    settings = settings_from(descriptor, paper, fov_deg=fov, network=network)
     if problem := display_problem():
         raise HeadturnError(problem)
     raise typer.Exit(run_window(settings, gallery=gallery, source=source, csv=csv, force=force))
@@ -51,10 +56,11 @@ def demo(
     json: JsonOption = False,
     gallery: Annotated[Path | None, typer.Option(hidden=True)] = None,
     descriptor: DescriptorOption = None,
+    network: NetworkOption = None,
     paper: PaperOption = False,
 ) -> None:
     """Watch it work on sample faces. Needs no camera, and leaves your gallery alone."""
-    settings = settings_from(descriptor, paper)
+    settings = settings_from(descriptor, paper, network=network)
     if not (headless or json):
         if not (problem := display_problem()):
             raise typer.Exit(run_window(settings, demo=True))

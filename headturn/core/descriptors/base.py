@@ -2,23 +2,25 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headturn.core.arrays import Floats, Image
+from headturn.core.evidence import Measure, Probe, Traits
 from headturn.core.face import LANDMARK_COUNT, Face
+from headturn.core.face_network import FaceNetwork
 from headturn.core.head import Head
 from headturn.core.lattice import Cell, Grid, Turn
 from headturn.core.rotation import Pose
 from headturn.core.warp import Square, transform_points
-lazy from headturn.core.renderer import render
+lazy from headturn.core.renderer import render  # numba is slow to import, and `learned` only enrols with it
 
-# One record for each enrolled photo, of the descriptor's `template_type`. Every kind has the photo's
-# facts, and `coarse`, (grid, features): its atoms at the turns of the grid, to shortlist people on.
-type Templates = NDArray[np.void]
-PHOTO_FACTS = [("quality", "<f4"), ("turn_deg", "<f4")]
+type Templates = NDArray[np.void]  # one record for each enrolled photo, of the descriptor's `template_type`
+PHOTO_FACTS = [(trait, "<f4") for trait in Traits._fields]
 
 
 class Descriptor(ABC):
@@ -29,29 +31,50 @@ class Descriptor(ABC):
     parts: int
     ridge_per_atom: float  # RLS_CR's lambda grows with the block
     pooled_spread_deg: float  # over how wide a turn a track's probes may be averaged
-    has_careful_look = False
     grid: Grid
-    coarse_scale = 1  # the length of a stored coarse atom
     template_type: np.dtype[Any]
+    measure: Measure
+    networks: tuple[FaceNetwork, ...] = ()  # whose embeddings a face needs for a probe
+
+    @cached_property
+    def strong(self) -> tuple[FaceNetwork, ...]:
+        """Those that give names, the most telling first."""
+        shares = self.measure.shares(self.measure.weights)
+        return tuple(network for network in self.networks if network.name in shares)
+
+    @cached_property
+    def first(self) -> tuple[FaceNetwork, ...]:
+        """What the plainest photo needs: a network that gives names, and one that can tell a child."""
+        ageing = [network for network in self.networks if "young" in network.means]
+        return tuple(dict.fromkeys([*self.strong[:1], *ageing[:1]]))
+
+    @cached_property
+    def cheapest(self) -> tuple[FaceNetwork, ...]:
+        """The one that follows a face from frame to frame, if there is any."""
+        return tuple(network for network in self.networks if network not in self.strong) or self.strong[:1]
 
     @abstractmethod
-    def probe(self, rgb: Image, face: Face, *, careful: bool = False) -> Floats:
-        """Describe a real face: (features,). `careful` may take several times as long."""
+    def probe(self, rgb: Image, face: Face, *, augmented: bool = False) -> Probe:
+        """Describe a real face. augmented: average over mirrored and rolled looks, which takes longer."""
 
     @abstractmethod
     def template(self, rgb: Image, face: Face) -> Templates:
         """All that is needed to make this photo's atoms at any cell: an array of one record."""
 
     @abstractmethod
-    def block(self, templates: Templates, cell: Cell) -> Floats:
-        """The cell's atoms: (templates, 27, features)."""
+    def coarse_scores(self, templates: Templates, probe: Probe, cell: Cell) -> Floats:
+        """A rough similarity to every template, to shortlist people on."""
+
+    @abstractmethod
+    def block(self, templates: Templates, cell: Cell, shares: Mapping[str, float]) -> Floats:
+        """The cell's atoms, fused as a probe with these shares is: (templates, 27, features)."""
 
     @abstractmethod
     def alignment(self, landmarks: Floats, turn: Turn) -> Floats:
         """The (2, 3) similarity that aligns a face in the square that is described."""
 
-    def _record(self, face: Face, *fields: object) -> Templates:
-        return np.array([(*fields, face.quality, face.pose.turn_deg)], self.template_type)
+    def _record(self, traits: Traits, *fields: object) -> Templates:
+        return np.array([(*fields, *traits)], self.template_type)
 
     def cell_of(self, face: Face) -> Cell:
         """Whose block to match. It follows how the face looks, which off the centre is not its pose."""
@@ -59,7 +82,6 @@ class Descriptor(ABC):
 
     def views(self, head: Head, turns: list[Turn], rolls_deg: tuple[int, ...] = (0,)) -> Image:
         """The head's aligned views: (turns * rolls, size, size, channels)."""
-        # numba is slow to import, and `learned` only enrols with it.
         placed = []
         for turn in turns:
             turned = head.vertices @ Pose(*turn).matrix().T

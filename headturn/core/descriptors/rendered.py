@@ -4,6 +4,7 @@ import hashlib
 import threading
 from abc import abstractmethod
 from collections import OrderedDict
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from headturn.core.arrays import Floats, Image, unit
 from headturn.core.descriptors.base import PHOTO_FACTS, Descriptor, Templates
+from headturn.core.evidence import Measure, Probe, Traits
 from headturn.core.face import Face
 from headturn.core.fitted import fitted
 from headturn.core.head import Head, build_head
@@ -50,6 +52,7 @@ class Rendered(Descriptor):
                 *PHOTO_FACTS,
             ]
         )
+        self.measure = Measure({self.name: 1})
         self._atoms: OrderedDict[tuple[int, Turn], Floats] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -65,12 +68,11 @@ class Rendered(Descriptor):
         """By the landmarks alone, as in the paper. The head is built so, and pixels feel any difference."""
         return Cell.nearest(Pose.from_matrix(fit_rigidly(generic_face(), face.landmarks).rotation))
 
-    def probe(self, rgb: Image, face: Face, *, careful: bool = False) -> Floats:
+    def probe(self, rgb: Image, face: Face, *, augmented: bool = False) -> Probe:
         turn = self.cell_of(face)[:2]
         # A black border would add the same edges to every tightly cropped face.
         aligned = _grey(warp(rgb, self.alignment(face.landmarks, turn), self.size, cv2.BORDER_REPLICATE))
-        probe: Floats = self.describe(aligned[None], [turn])[0]
-        return probe
+        return Probe({self.name: self.describe(aligned[None], [turn])[0]}, _traits_of(face), self.measure)
 
     def template(self, rgb: Image, face: Face) -> Templates:
         head = grey_head(rgb, face)
@@ -80,9 +82,14 @@ class Rendered(Descriptor):
         coarse = self.normalised(self.describe(views, turns) + self.describe(mirrored, turns))
         key = int.from_bytes(hashlib.blake2b(head.texture.tobytes(), digest_size=8).digest())
         levels = np.round(coarse * self.coarse_scale).clip(-127, 127)
-        return self._record(face, key, head.vertices, head.texture_xy, head.texture, levels)
+        return self._record(_traits_of(face), key, head.vertices, head.texture_xy, head.texture, levels)
 
-    def block(self, templates: Templates, cell: Cell) -> Floats:
+    def coarse_scores(self, templates: Templates, probe: Probe, cell: Cell) -> Floats:
+        return np.asarray(
+            templates["coarse"][:, self.grid.nearest(cell[:2])] @ probe.fused() / self.coarse_scale
+        )
+
+    def block(self, templates: Templates, cell: Cell, shares: Mapping[str, float]) -> Floats:
         atoms = np.array([self._atoms_at(template, cell.turns()) for template in templates])
         return atoms.reshape(len(templates), -1, self.features)
 
@@ -145,6 +152,10 @@ def face_mask(turn: Turn, cells: int) -> Floats:
 @lru_cache(maxsize=37 * 37)
 def _aligned_xy(turn: Turn) -> Floats:
     return generic_face() @ Pose(*turn).matrix()[:2].T * FACE_HEIGHT_PX + (SIZE - 1) / 2
+
+
+def _traits_of(face: Face) -> Traits:
+    return Traits(face.quality, face.pose.turn_deg)
 
 
 def _grey(rgb: Image) -> Image:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple, Protocol
 
-from headturn.core.descriptors.base import Descriptor
 from headturn.errors import HeadturnError
 from headturn.gallery.store import Gallery
 from headturn.pipeline.cameras.areas import Blanking
@@ -29,8 +28,6 @@ class Recognises(Protocol):
 
     @property
     def gallery(self) -> Gallery: ...
-    @property
-    def descriptor(self) -> Descriptor: ...
     def warm_up(self) -> None: ...
     def watch(self, frames: Iterable[Frame], *, live: bool, fast: bool = False) -> Generator[FrameResult]: ...
 
@@ -155,8 +152,7 @@ class Feed:
         if run.recogniser is None:
             return
         blanking = Blanking(lambda: self.camera.ignore)
-        descriptor = run.recogniser.descriptor.name
-        self._log.begin(source, descriptor, run.absence_s, camera=run.name, announce=self._announce)
+        self._log.begin(source, run.absence_s, camera=run.name, announce=self._announce)
         try:
             with closing(run.recogniser.watch(blanking.blanked(frames), live=live, fast=run.fast)) as results:
                 for result in map(blanking.outside, results):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headturn.core.decision import LEAST_PHOTO_QUALITY
 from headturn.core.descriptors.base import Templates
-from headturn.core.dictionary import Dictionary, EnrolledPhoto, Match
+from headturn.core.dictionary import Dictionary, EnrolledPhoto
+from headturn.core.evidence import Probe
 from headturn.errors import HeadturnError, error_as_result
 from headturn.gallery.names import new_name
 from headturn.gallery.records import NewPhoto
@@ -18,7 +18,7 @@ from headturn.gallery.store import Gallery
 from headturn.models.store import Progress
 from headturn.parallel import ordered_map
 from headturn.pipeline.enrolment.folders import FolderReader, NamedPhoto
-from headturn.pipeline.enrolment.likeness import Likeness, Look
+from headturn.pipeline.enrolment.likeness import may_be
 from headturn.pipeline.enrolment.outcomes import Enrolled, SomeoneElse
 from headturn.pipeline.enrolment.portraits import (
     Photo,
@@ -30,7 +30,7 @@ from headturn.pipeline.enrolment.portraits import (
 )
 from headturn.pipeline.enrolment.review import ReviewedPhoto, review
 from headturn.pipeline.faces.finder import FaceFinder
-from headturn.pipeline.matching import Matcher
+from headturn.pipeline.matching import Look, Matcher
 from headturn.pipeline.template_index import TemplateIndex
 
 PHOTOS_PER_REFRESH = 32  # a refresh copies every template, so newer photos are compared on their own
@@ -43,15 +43,14 @@ Offered = tuple[str | None, Photo | Portrait]
 class _Prepared(NamedTuple):
     name: str
     photo: NewPhoto
-    portrait: Portrait
-    look: Look  # a quick one
+    look: Look
     template: Templates
 
 
 class Enroller:
     def __init__(self, gallery: Gallery, finder: FaceFinder, matcher: Matcher, index: TemplateIndex) -> None:
         self._gallery, self._finder, self._matcher, self._index = gallery, finder, matcher, index
-        self._descriptor, self._likeness = matcher.descriptor, Likeness(matcher)
+        self._descriptor = matcher.descriptor
 
     def enrol(
         self,
@@ -84,28 +83,32 @@ class Enroller:
                     self._index.refresh()
 
     def name_photos(self, paths: Sequence[Path], pick: Pick, progress: Progress | None) -> list[NamedPhoto]:
-        def look_at(path: Path) -> Look | None:
+        def look_at(path: Path) -> Probe | None:
             with suppress(HeadturnError):  # enrolling it will say what is wrong
-                return self._look(make_portrait(self._finder, as_rgb(path), pick))
+                return self._look(make_portrait(self._finder, as_rgb(path), pick))[1]
             return None
 
         names = [person.name for person in self._gallery.people()]
-        return FolderReader(self._likeness, look_at, self._look_of, names).read(paths, progress)
+        return FolderReader(self._descriptor.measure.is_keen, look_at, self._look_of, names).read(
+            paths, progress
+        )
 
     def review(self, name: str) -> list[ReviewedPhoto]:
-        return review(self._gallery, name, self._look_at_crop, self._likeness)
+        return review(self._gallery, name, self._look_at_crop)
 
-    def _look_of(self, name: str) -> Look | None:
+    def _look_of(self, name: str) -> Probe | None:
         with suppress(HeadturnError):
             if oldest := self._gallery.photo(self._gallery.photo_ids(name)[0]):
-                return self._look_at_crop(oldest.crop)
+                return self._look_at_crop(oldest.crop)[1]
         return None
 
     def _look_at_crop(self, crop: bytes) -> Look:
         return self._look(checked_portrait(self._finder, crop))
 
-    def _look(self, portrait: Portrait, *, careful: bool = True) -> Look:
-        return Look(self._descriptor.probe(portrait.rgb, portrait.face, careful=careful), portrait.face)
+    def _look(self, portrait: Portrait) -> Look:
+        """It keeps the quality that the portrait was judged by."""
+        face = portrait.face.embedded(portrait.rgb, self._descriptor.networks)
+        return face, self._descriptor.probe(portrait.rgb, face)
 
     def _prepare(self, pick: Pick, offered: Offered) -> _Prepared:
         name, photo = offered
@@ -117,33 +120,34 @@ class Enroller:
             )
         name = new_name(name)
         portrait = photo if isinstance(photo, Portrait) else make_portrait(self._finder, as_rgb(photo), pick)
-        template = self._descriptor.template(portrait.rgb, portrait.face)
+        look = self._look(portrait)
+        template = self._descriptor.template(portrait.rgb, look[0])
         saved = NewPhoto(portrait.crop, {self._index.recipe: template.tobytes()})
-        return _Prepared(name, saved, portrait, self._look(portrait, careful=False), template)
+        return _Prepared(name, saved, look, template)
 
     def _save(self, new: _Prepared, recent: Dictionary, force: bool) -> Enrolled:
         known, dictionaries = self._gallery.person(new.name), (self._index.dictionary, recent)
-        matches = [_match(dictionary, new.look) for dictionary in dictionaries]
-        sure = max(self._matcher.calibration.threshold(m, new.look.face, LOOKALIKE_RATE) for m in matches)
+        face, probe = new.look
+        matches = [self._matcher.match(dictionary, probe, face) for dictionary in dictionaries]
+        everyone = max(matches, key=lambda match: match.photo_count)
+        sure = probe.evidence_for(LOOKALIKE_RATE / max(everyone.photo_count, 1))
         others = (c for match in matches for c in match.candidates if not known or c.person_id != known.id)
-        alike = (c.name for c in others if c.similarity >= sure and c.quality >= LEAST_PHOTO_QUALITY)
-        lookalike = next(alike, None)
+        lookalike = next((c for c in others if everyone.odds(c).evidence(c.similarity) >= sure), None)
+        name = lookalike.name if lookalike else None
         if known and not force and (theirs := self._photos_of(known.id, dictionaries)):
-            (nearest,) = _match(theirs, self._look(new.portrait)).candidates
-            least = self._likeness.least(
-                new.look.face, len(theirs), max(matches, key=lambda m: m.cohort_size)
-            )
-            if nearest.similarity < (max(least, sure) if lookalike else least):
-                raise SomeoneElse(known.name, nearest.photo_id, lookalike)
-        return Enrolled(self._gallery.add_photo(new.name, new.photo), lookalike)
+            match = self._matcher.match(theirs, probe, face)
+            (nearest,) = match.candidates
+            is_outdone = lookalike and everyone.odds(nearest).evidence(nearest.similarity) < sure
+            if is_outdone or not may_be(match, everyone.cohort):
+                raise SomeoneElse(known.name, nearest.photo_id, name)
+        return Enrolled(self._gallery.add_photo(new.name, new.photo), name)
 
     def _photos_of(self, person_id: int, dictionaries: Iterable[Dictionary]) -> Dictionary:
-        """Without the unfit ones, which say nothing of how the person looks."""
         found = {
             photo: dictionary.templates[row : row + 1]
             for dictionary in dictionaries
             for row, photo in enumerate(dictionary.photos)
-            if photo.person_id == person_id and dictionary.templates["quality"][row] >= LEAST_PHOTO_QUALITY
+            if photo.person_id == person_id
         }
         if not found:
             return self._nobody()
@@ -158,7 +162,3 @@ class Enroller:
 
     def _nobody(self) -> Dictionary:
         return Dictionary(self._descriptor, np.empty(0, self._descriptor.template_type), [])
-
-
-def _match(dictionary: Dictionary, look: Look) -> Match:
-    return dictionary.match(look.probe, dictionary.descriptor.cell_of(look.face))

@@ -7,10 +7,12 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
+from headturn.core.evidence import Probe
 from headturn.errors import HeadturnError
 from headturn.gallery.names import NOBODY, name_key
 from headturn.models.store import Progress
 from headturn.parallel import ordered_map
+from headturn.pipeline.enrolment import likeness
 from headturn.pipeline.enrolment.file_names import (
     names_nobody,
     naming_folders,
@@ -18,7 +20,6 @@ from headturn.pipeline.enrolment.file_names import (
     stem_of,
     without_number,
 )
-from headturn.pipeline.enrolment.likeness import Likeness, Look
 from headturn.sources.photo_folders import photo_files
 
 SAMPLE = 4  # photos that tell one person's folder or series from many people's
@@ -50,12 +51,12 @@ class FolderReader:
 
     def __init__(
         self,
-        likeness: Likeness,
-        look_at: Callable[[Path], Look | None],
-        enrolled: Callable[[str], Look | None],
+        is_keen: bool,
+        look_at: Callable[[Path], Probe | None],
+        enrolled: Callable[[str], Probe | None],
         names: Iterable[str],
     ) -> None:
-        self._likeness, self._look_at, self._enrolled = likeness, look_at, enrolled
+        self._is_keen, self._look_at, self._enrolled = is_keen, look_at, enrolled
         self._taken = set(map(name_key, names))
 
     def read(self, paths: Sequence[Path], progress: Progress | None = None) -> list[NamedPhoto]:
@@ -81,12 +82,12 @@ class FolderReader:
         by_stem = [_by_own_name(filed.path) for filed in folder]
         named = [filed for filed in by_stem if filed.names and _is_a_word(filed.names[0])]
         one_each = [group[0] for group in _grouped(named, _series_of)]
-        if not self._likeness.is_keen or len(one_each) < FEWEST_IN_A_CLASS:
+        if not self._is_keen or len(one_each) < FEWEST_IN_A_CLASS:
             return folder
         looks = [look for filed in one_each[:SAMPLE] if (look := self._look_at(filed.path))]
         pairs = [(one, [other]) for one, other in combinations(looks, 2)]
-        unlike = sum(not self._likeness.may_agree(*pair) for pair in pairs)
-        is_mixed = 2 * unlike > len(pairs) and not any(self._likeness.agrees(*pair) for pair in pairs)
+        unlike = sum(not likeness.may_agree(*pair) for pair in pairs)
+        is_mixed = 2 * unlike > len(pairs) and not any(likeness.agrees(*pair) for pair in pairs)
         is_class = is_mixed and len(looks) >= FEWEST_IN_A_CLASS
         return by_stem if is_class else folder
 
@@ -103,8 +104,8 @@ class FolderReader:
         looks = [self._look_at(part[0].path) for part in parts[:SAMPLE]]
         sample = [look for look in (self._enrolled(shared) if is_enrolled else None, *looks) if look]
         # A system marks a copy because the name was the same, which is as good as the user's word.
-        trusted = self._likeness.is_keen and all(filed.is_copy for filed in series) and len(parts) <= 2
-        agrees = self._likeness.may_agree if trusted else self._likeness.agrees
+        trusted = self._is_keen and all(filed.is_copy for filed in series) and len(parts) <= 2
+        agrees = likeness.may_agree if trusted else likeness.agrees
         person = max(([b for b in sample if a is b or agrees(b, [a])] for a in sample), key=len, default=[])
         if len(person) < 2 or 2 * len(person) <= len(sample):
             return series

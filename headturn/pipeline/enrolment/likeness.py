@@ -1,55 +1,35 @@
 """Whether photos that are said to show one person do."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
-from headturn.core.arrays import Floats
-from headturn.core.decision import ASSUMED_COHORT_SIZE
-from headturn.core.dictionary import Candidate, Match
-from headturn.core.face import Face
-from headturn.pipeline.matching import Matcher
+from headturn.core.dictionary import Match
+from headturn.core.evidence import ASSUMED_COHORT_SIZE, Cohort, Probe
 
 # The share of strangers, among photos from all over, whom the user's word passes off as a given person.
-# Each lets in 98% of the second photos of scripts/tuning_set.py's people, so a weak descriptor doubts little.
-DOUBTED_RATES = {"learned": 0.003, "texture": 0.15, "pixels": 0.7}
-# The share who pass with only a numbered file name to go by, even among photos from one camera.
+DOUBTED_RATE = 0.003
+# The share of strangers who pass with only a numbered file name to go by, even among photos from one camera.
 AGREED_RATE = 0.005
-_CERTAIN = 10**6  # a cohort's size that leaves nothing to be assumed
+_FROM_ALL_OVER = Cohort(0, 10**6)  # so many that no shared room is assumed
 
 
-class Look(NamedTuple):
-    probe: Floats
-    face: Face
+def may_agree(probe: Probe, others: Sequence[Probe]) -> bool:
+    """Whether the face could be the person whom the others show."""
+    return any(probe.evidence(other, cohort=_FROM_ALL_OVER) > _least(probe, len(others)) for other in others)
 
 
-class Likeness:
-    def __init__(self, matcher: Matcher) -> None:
-        self._calibration = matcher.calibration
-        self._doubted_rate = DOUBTED_RATES[matcher.descriptor.name]
-        self.is_keen = self._doubted_rate < AGREED_RATE  # it tells nearly all strangers apart
-
-    def least(self, face: Face, photos: int, in_gallery: Match | None = None) -> float:
-        """Below this similarity, a face is plainly not the person who has this many photos.
-
-        in_gallery: its match with everyone, which tells whether they share a camera.
-        """
-        cohort = 0.0
-        if in_gallery and self.is_keen:
-            cohort = (
-                in_gallery.cohort * in_gallery.cohort_size / (in_gallery.cohort_size + ASSUMED_COHORT_SIZE)
-            )
-        return self._calibration.threshold(Match([], 1, photos, cohort, _CERTAIN), face, self._doubted_rate)
-
-    def may_agree(self, look: Look, others: Sequence[Look]) -> bool:
-        """Whether the face could be the person whom the others show."""
-        return _nearest(look, others) >= self.least(look.face, len(others))
-
-    def agrees(self, look: Look, others: Sequence[Look]) -> bool:
-        """Whether the face is surely the person whom the others show."""
-        clearest = Candidate(0, "", 0, 0, 0, max(other.face.quality for other in others))
-        alone = Match([clearest], 1, len(others))
-        return _nearest(look, others) >= self._calibration.threshold(alone, look.face, AGREED_RATE)
+def agrees(probe: Probe, others: Sequence[Probe]) -> bool:
+    """Whether the face is surely the person whom the others show."""
+    return any(probe.evidence(other) >= probe.evidence_for(AGREED_RATE / len(others)) for other in others)
 
 
-def _nearest(look: Look, others: Sequence[Look]) -> float:
-    return max((float(look.probe @ other.probe) for other in others), default=-1)
+def may_be(with_their_photos: Match, everyone: Cohort) -> bool:
+    """`may_agree` for an enrolled person. A shared camera counts only as far as `everyone` shows it."""
+    shown = everyone.similarity * everyone.size / (everyone.size + ASSUMED_COHORT_SIZE)
+    match = replace(with_their_photos, cohort=_FROM_ALL_OVER._replace(similarity=shown))
+    return match.evidence(match.candidates[0]) > _least(match.probe, match.photo_count)
+
+
+def _least(probe: Probe, photos: int) -> float:
+    """A weak descriptor cannot confirm anyone, so it has to speak against them."""
+    return probe.evidence_for(DOUBTED_RATE / photos) if probe.measure.is_keen else -1

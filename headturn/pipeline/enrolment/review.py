@@ -8,7 +8,8 @@ from headturn.core.rotation import Pose
 from headturn.errors import HeadturnError
 from headturn.gallery.store import Gallery
 from headturn.parallel import ordered_map
-from headturn.pipeline.enrolment.likeness import Likeness, Look
+from headturn.pipeline.enrolment.likeness import may_agree
+from headturn.pipeline.matching import Look
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,7 @@ class ReviewedPhoto:
         return {"id": self.id, "yaw": yaw, "pitch": pitch, "problem": self.problem}
 
 
-def review(
-    gallery: Gallery, name: str, look_at: Callable[[bytes], Look], likeness: Likeness
-) -> list[ReviewedPhoto]:
+def review(gallery: Gallery, name: str, look_at: Callable[[bytes], Look]) -> list[ReviewedPhoto]:
     """Their photos, oldest first. look_at: raises HeadturnError for a crop that is unfit."""
 
     def read(photo_id: int) -> tuple[ReviewedPhoto, Look | None]:
@@ -37,16 +36,16 @@ def review(
             look = look_at(crop := stored.crop)
         except HeadturnError as error:
             return ReviewedPhoto(photo_id, crop, problem=str(error)), None
-        return ReviewedPhoto(photo_id, crop, look.face.pose.facing()), look
+        return ReviewedPhoto(photo_id, crop, look[0].pose.facing()), look
 
     photos = list(ordered_map(read, gallery.photo_ids(name)))
     looks = [look for _, look in photos if look]
 
     def stands_out(look: Look) -> bool:
-        others = [other for other in looks if other is not look]
+        others = [other[1] for other in looks if other is not look]
         # Of two that disagree, the first is the one that the name was given to.
         is_founder = look is looks[0] and len(others) < 2
-        return not is_founder and not likeness.may_agree(look, others)
+        return not is_founder and not may_agree(look[1], others)
 
     odd = "It does not look like their other photos; remove it, or move it to the right person."
     return [replace(photo, problem=odd) if look and stands_out(look) else photo for photo, look in photos]

@@ -7,53 +7,60 @@ from functools import partial
 import cv2
 import numpy as np
 
-from headturn.core.arrays import Floats, Image
+from headturn.core.arrays import Image
 from headturn.core.face import SAME_FACE_OVERLAP, Box, Face
+from headturn.core.face_network import FaceNetwork
 from headturn.core.warp import Square
 from headturn.models.detectors import Detection, Detector
 from headturn.models.landmarks import Landmarker
 from headturn.parallel import ordered_map
 from headturn.pipeline.faces.measuring import FaceMeasurer
 from headturn.pipeline.faces.quality import (
+    CERTAIN_FACE,
     FAINT_FACE,
     LIKELY_FACE,
-    POSSIBLE_FACE,
     SURE_FACE,
+    in_company,
     is_plain,
     rated,
     uprightness,
 )
-from headturn.pipeline.faces.tiles import QUARTER_TURN, Tile, portrait_tiles, tiles_of
-
-Embed = Callable[[Image, Face, bool], Floats]
+from headturn.pipeline.faces.tiles import (
+    QUARTER_TURN,
+    Tile,
+    portrait_tiles,
+    sideways_tiles,
+    tiles_of,
+)
 
 SMALLEST_FACE_PX = 14
 MOST_FACES = 1000
-CROWD = 30  # among so many faces, a doubtful one is more often half hidden than a thing
 SURE_DETECTION = 0.7  # a weaker one gets the detector's cheap second look before the landmarks
 LEAST_DETECTION = 0.4
 RETRIED_FROM_PX = 40  # another start seldom helps a smaller face, and a crowd has hundreds
 OTHER_WAYS_LONGEST_PX = 480  # enough to tell which way up a picture is, at a few tiles a try
 OTHER_WAY_LEAD = 5.0  # in `uprightness`: profiles and blurred faces look much the same any way up
+SAME_WAY = 0.7  # the cosine of 45 degrees
 TWO_LOOKS_FROM_DEG = 25  # the landmarks of a turned face are less sure
 _BRIGHTER = (255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
 
 
 class FaceFinder:
-    """embed: SFace on an aligned face. Without it, faces are rated by the other two networks alone."""
+    """examiners: SFace, if it is there. Without it, faces are rated by the other two networks alone."""
 
-    def __init__(self, landmarker: Landmarker, detector: Detector, embed: Embed | None = None) -> None:
+    def __init__(
+        self, landmarker: Landmarker, detector: Detector, examiners: Sequence[FaceNetwork] = ()
+    ) -> None:
         self.measurer = FaceMeasurer(landmarker, detector)
-        self.detector, self._embed = detector, embed
+        self.detector, self.examiners = detector, examiners
 
     def find(self, rgb: Image, longest_px: float = math.inf) -> list[Face]:
         """Every face in a photo, from left to right, whichever way up it is.
 
         longest_px: search it as if it were no larger, which is quicker and misses the smallest faces.
         """
-
         tiles, closer = self.tiles(rgb, longest_px), portrait_tiles(self.detector, *rgb.shape[:2])
-        faces = self.search(rgb, tiles)
+        faces = self.search(rgb, tiles + sideways_tiles(self.detector, len(rgb), rgb.shape[1], longest_px))
         if not any(map(is_plain, faces)):
             if quarter_turns := self.other_way_up(rgb, faces):
                 faces = self.search(rgb, [tile.turned(quarter_turns) for tile in tiles])
@@ -63,26 +70,34 @@ class FaceFinder:
         return sorted(likely, key=lambda face: face.box.centre)
 
     def at(self, rgb: Image, region: Square) -> Face:
-        """Whatever is in a known region, looked at with full care."""
+        """Whatever is in a known region, with every step that improves its landmarks and its rating."""
         return self.assess(rgb, self.measurer.look_twice(rgb, self.measurer.measure(rgb, region)))
 
-    def assess(self, rgb: Image, face: Face, *, mirrored: bool = False) -> Face:
-        """The face with its embedding, and rated again in the light of it."""
-        if self._embed is None:
-            return face
-        return rated(face.noting(embedding=self._embed(rgb, face, mirrored)), self.detector.name)
+    def assess(self, rgb: Image, face: Face) -> Face:
+        """Rated again in the light of SFace's embedding."""
+        return rated(face.embedded(rgb, self.examiners))
+
+    def settle(self, rgb: Image, face: Face) -> Face:
+        """`assess`, unless there is no doubt that it is a face."""
+        return face if face.confidence >= CERTAIN_FACE else self.assess(rgb, face)
 
     def tiles(self, rgb: Image, longest_px: float = math.inf) -> list[Tile]:
         return tiles_of(self.detector, rgb.shape[0], rgb.shape[1], longest_px)
 
-    def search(self, rgb: Image, tiles: Sequence[Tile], known: Sequence[Face] = ()) -> list[Face]:
-        """What may be faces in these tiles, leaving out those already `known`."""
+    def search(
+        self, rgb: Image, tiles: Sequence[Tile], known: Sequence[Face] = (), refused: Sequence[Face] = ()
+    ) -> list[Face]:
+        """What may be faces in these tiles, leaving out those already `known`.
+
+        refused: what was no face. It may yet be one that lies another way up.
+        """
         detections = [
             found for some in ordered_map(lambda t: t.detect(self.detector, rgb), tiles) for found in some
         ]
         groups: list[list[Detection]] = []  # the detections of each face, surest first
         for found in sorted(detections, key=lambda found: -found.confidence):
-            if found.confidence < LEAST_DETECTION or overlaps_any(found.box, known):
+            same_way = [face for face in refused if math.cos(face.region.angle - found.angle) > SAME_WAY]
+            if found.confidence < LEAST_DETECTION or overlaps_any(found.box, [*known, *same_way]):
                 continue
             if group := next((group for group in groups if overlaps_any(found.box, group[:1])), None):
                 group.append(found)
@@ -103,9 +118,9 @@ class FaceFinder:
 
     def _likely(self, rgb: Image, faces: list[Face]) -> list[Face]:
         finished = list(ordered_map(partial(self._finish, rgb), faces))
-        is_crowd = sum(face.confidence >= LIKELY_FACE for face in finished) >= CROWD
-        least = POSSIBLE_FACE if is_crowd else LIKELY_FACE
-        return _distinct((face for face in finished if face.confidence >= least), lambda face: face.quality)
+        company = len(_distinct((face for face in finished if face.confidence >= SURE_FACE), uprightness))
+        likely = (face for face in finished if in_company(face.confidence, company) >= LIKELY_FACE)
+        return _distinct(likely, lambda face: face.confidence * face.quality)
 
     def _last_chance(self, rgb: Image, tiles: list[Tile]) -> list[Face]:
         """The networks miss other faces in the mirror image, and in a brighter one."""
@@ -117,7 +132,7 @@ class FaceFinder:
 
     def _finish(self, rgb: Image, face: Face) -> Face:
         if face.size_px < RETRIED_FROM_PX or (is_plain(face) and face.pose.turn_deg < TWO_LOOKS_FROM_DEG):
-            return self.assess(rgb, face)
+            return self.settle(rgb, face)
         both = self.assess(rgb, self.measurer.look_twice(rgb, face))
         return (
             both if both.quality > SURE_FACE else max(both, self.assess(rgb, face), key=lambda f: f.quality)
@@ -129,12 +144,13 @@ class FaceFinder:
             return None
         # A profile's roll is hard to tell from five points, so a level start is tried too.
         level = first._replace(angle=round(first.angle / QUARTER_TURN) * QUARTER_TURN)
-        for proposal in [first, *group[1:2], level]:
+        other_way = [found for found in group if math.cos(found.angle - first.angle) < SAME_WAY][:1]
+        for proposal in [first, *(other_way or group[1:2]), level]:
             face = self.measurer.measure(rgb, proposal.region, proposal)
-            least = FAINT_FACE if face.size_px >= RETRIED_FROM_PX else POSSIBLE_FACE
-            if may_be_face(face, rgb, least) and (best is None or uprightness(face) > uprightness(best)):
+            if may_be_face(face, rgb) and (best is None or uprightness(face) > uprightness(best)):
                 best = face
-            if best and (best.confidence > SURE_FACE or best.size_px < RETRIED_FROM_PX):
+            is_sure = best and (is_plain(best) if other_way else best.confidence > SURE_FACE)
+            if is_sure or first.box.height < RETRIED_FROM_PX:
                 break
         return best
 
@@ -148,7 +164,7 @@ def _distinct(faces: Iterable[Face], merit: Callable[[Face], float]) -> list[Fac
     return kept
 
 
-def may_be_face(face: Face, rgb: Image, least_confidence: float = POSSIBLE_FACE) -> bool:
+def may_be_face(face: Face, rgb: Image, least_confidence: float = FAINT_FACE) -> bool:
     height, width = rgb.shape[:2]
     in_view = Box(0, 0, width, height).contains(*face.box.centre)
     return in_view and face.confidence >= least_confidence and face.size_px >= SMALLEST_FACE_PX

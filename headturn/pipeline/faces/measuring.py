@@ -44,7 +44,7 @@ class FaceMeasurer:
         if not is_settled or mesh.presence < max(SURE_PRESENCE, cues.presence - SURE_PRESENCE):
             return self._checked(rgb, mesh, region, None)
         face = Face(mesh.landmarks, pose=read_pose(mesh), cues=cues._replace(presence=mesh.presence))
-        return rated(face, self._detector.name)
+        return rated(face)
 
     def measure_faint(self, rgb: Image, region: Square) -> Face | None:
         """A face that defeated the mesh a moment ago. The detector leads, and the mesh gets one pass."""
@@ -69,7 +69,7 @@ class FaceMeasurer:
         landmarks, pose = twin.landmarks, read_pose(twin)
         if twin.presence < cues.presence + SURE_PRESENCE:
             landmarks, pose = (landmarks + face.landmarks) / 2, mean_pose(pose, face.pose)
-        return replace(face, landmarks=landmarks, pose=pose)
+        return replace(face, landmarks=landmarks, pose=pose, embeddings={})
 
     def _checked(self, rgb: Image, mesh: Mesh, region: Square, proposal: Detection | None) -> Face:
         seen = self.inspect(rgb, region_of(mesh.landmarks) if mesh.presence > 0 else region)
@@ -95,14 +95,15 @@ class FaceMeasurer:
         guide = seen or proposal
         is_lost = guide and mesh.presence < 0 and _distance(mesh.landmarks, guide) > LOST_DISTANCE
         if is_lost and guide and guide.five_xy is not None:
-            landmarks, pose = _generic_face_on(
-                guide.five_xy
-            )  # tiny, dark and half-hidden faces defeat the mesh
+            # Tiny, dark and half-hidden faces defeat the mesh.
+            landmarks, pose = _generic_face_on(guide.five_xy)
         else:
             landmarks, pose = mesh.landmarks, read_pose(mesh)
         face = Face(landmarks, pose=pose, detected_xy=five_xy)
-        cues = Cues(mesh.presence, seen.confidence if seen else 0, distance, face.size_px)
-        return rated(face.noting(cues=cues), self._detector.name)
+        detected = seen.confidence if seen else 0
+        proposed = proposal.confidence if proposal else detected
+        cues = Cues(mesh.presence, detected, proposed, distance, face.size_px, self._detector.name)
+        return rated(face.noting(cues=cues))
 
 
 def _distance(landmarks: Floats, seen: Detection) -> float:

@@ -15,19 +15,30 @@ OVERLAP_PX, LARGEST_IN_TILE_PX, LEVEL_STEP = 32, 80, 3
 QUARTER_TURN = math.pi / 2
 CLOSE_UP_MARGIN = 1.4  # the detectors miss a face that fills its picture, unless there is room round it
 PORTRAIT_MARGINS = 1.3, 2.2
+LEAST_SIDEWAYS = 0.55  # of the detector's confidence; a head at 60 degrees gets about 0.7
+SIDEWAYS_SHRINK = 3  # finds faces from about 50 pixels, at a fifth of the cost of the upright search
 
 
 class Tile(NamedTuple):
     region: Square
     size: int  # in the detector's pixels
-    largest_px: float = (
-        math.inf
-    )  # larger faces are left to the next level, since the tile's edge may cut them
+    largest_px: float = math.inf  # larger faces are left to the next level, since the edge may cut them
+    least_confidence: float = 0
 
     def detect(self, detector: Detector, rgb: Image) -> list[Detection]:
         to_tile = self.region.to_patch(self.size)
         detections = detector.detect(warp(rgb, to_tile, self.size))
-        return [found.moved(inverse(to_tile)) for found in detections if found.box.height < self.largest_px]
+        return [
+            found.moved(inverse(to_tile))
+            for found in detections
+            if found.box.height < self.largest_px and found.confidence >= self.least_confidence
+        ]
+
+    def suits(self, face: Square) -> bool:
+        """Whether a face in that region would be found in it."""
+        x, y, side, angle = self.region
+        is_inside = max(abs(x - face.x), abs(y - face.y)) < side / 2
+        return is_inside and side / 15 < face.side < 2 * side and math.cos(angle - face.angle) > 0.5
 
     def turned(self, quarter_turns: int) -> Tile:
         """For faces that lie this far round, clockwise."""
@@ -47,6 +58,16 @@ def tiles_of(detector: Detector, height: int, width: int, longest_px: float = ma
     whole = Square(width // 2 - 0.5, height // 2 - 0.5, max(longest, size))
     close_up = whole._replace(side=CLOSE_UP_MARGIN * longest)
     return [Tile(close_up, detector.patch_px), Tile(whole, size), *reversed(tiles)]
+
+
+def sideways_tiles(detector: Detector, height: int, width: int, longest_px: float = math.inf) -> list[Tile]:
+    """For heads that are tilted or lie down. Few do, so only large and clear ones are looked for."""
+    longest = max(height, width)
+    if longest <= SIDEWAYS_SHRINK * detector.patch_px:
+        tiles = [Tile(Square(width / 2, height / 2, longest), detector.patch_px)]
+    else:
+        tiles = tiles_of(detector, height, width, min(longest / SIDEWAYS_SHRINK, longest_px))[1:]
+    return [tile._replace(least_confidence=LEAST_SIDEWAYS).turned(way) for tile in tiles for way in (1, 3)]
 
 
 def portrait_tiles(detector: Detector, height: int, width: int) -> list[Tile]:

@@ -91,7 +91,7 @@ def _hide_in_video(
 
 def faces_in_video(recogniser: Recogniser, video: VideoFile, progress: Progress) -> VideoFaces:
     """Tracks say who is who. The detector alone searches every frame in full, for whatever they lack."""
-    hindsight, faces = Hindsight(recogniser.descriptor.name, boxes=True), VideoFaces(video.times_s)
+    hindsight, faces = Hindsight(boxes=True), VideoFaces(video.times_s)
 
     def searched(frame: Frame) -> Frame:
         faces.doubtful[frame.number], faces.faint[frame.number] = _detected(recogniser.finder, frame.rgb)

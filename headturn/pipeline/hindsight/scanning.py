@@ -47,7 +47,7 @@ class Scan:
     """
 
     def __init__(self, recogniser: Recogniser, paths: Iterable[str | Path], *, faces: bool = False) -> None:
-        self.hindsight = Hindsight(recogniser.descriptor.name, faces=faces)
+        self.hindsight = Hindsight(faces=faces)
         self.problems: list[HeadturnError] = []  # files that could not be read, or only in part
         self.files = list(
             {file.resolve(): file for path in paths for file in self._files_in(Path(path))}.values()

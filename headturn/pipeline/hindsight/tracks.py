@@ -78,9 +78,7 @@ class Hindsight:
     number_after_s: how long a track goes unnamed before it gets a stranger's number; by default, to its end.
     """
 
-    def __init__(
-        self, descriptor: str, *, boxes: bool = False, faces: bool = False, number_after_s: float = math.inf
-    ) -> None:
+    def __init__(self, *, boxes: bool = False, faces: bool = False, number_after_s: float = math.inf) -> None:
         self.sightings: dict[tuple[str, int], list[Sighting]] = {}  # by file and frame number
         self._keeps_boxes, self._keeps_faces, self._number_after_s = boxes, faces, number_after_s
         self._lock = threading.RLock()
@@ -88,7 +86,6 @@ class Hindsight:
         self._live: dict[int, Track] = {}
         self._lookback = Lookback()
         self._groups = Strangers()
-        self._groups.compare_by(descriptor)
         self._run = secrets.token_hex(8)
         self._numbers: dict[Stranger | Track, Stranger] = {}  # of each group, and each track too poor for one
         self._group_of: dict[Stranger, Stranger] = {}

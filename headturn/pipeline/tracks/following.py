@@ -1,106 +1,102 @@
 """The faces in each frame of a video: those of the last frame, followed, and those that a search adds."""
 
 import math
-import time
-from collections.abc import Iterable
-from dataclasses import replace
-from itertools import count, cycle
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from headturn.core.arrays import Image
+from headturn.core.face import Face
 from headturn.parallel import ordered_map
 from headturn.pipeline.faces.finder import RETRIED_FROM_PX, FaceFinder, overlaps_any
-from headturn.pipeline.faces.quality import LIKELY_FACE, is_plain
-from headturn.pipeline.tracks.effort import FAST_EFFORT, VideoEffort
-from headturn.pipeline.tracks.scheduler import DetectionScheduler
-from headturn.pipeline.tracks.tracklets import LONGEST_CARRY_S, Tracklet
+from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE, in_company, is_plain
+from headturn.pipeline.faces.tiles import Tile, sideways_tiles
+from headturn.pipeline.tracks.scheduler import BUSY_FOR_S, SEARCH_PERIODS_S, SEARCH_SHRINK, Effort, Scheduler
+from headturn.pipeline.tracks.tracklets import STEADY_CORRELATION, Tracklet, patch_at
 
 MERGED_OVERLAP = 0.7  # faces that pass one another share less; more is two tracklets on one face
-REPLACING_LEAD = 0.1  # in confidence; less is noise, and not worth a break in the following
-# While no plain face has been seen for a while, the camera may be on its side, and one other way is tried.
-WAY_UP_DOUBT_S, WAY_UP_PERIOD_S = 5.0, 0.3
 
 
 class Follower:
     """For frames of one size."""
 
-    def __init__(self, finder: FaceFinder, rgb: Image, ids: count[int], effort: VideoEffort) -> None:
-        self.shape = rgb.shape
-        self._finder, self._ids, self._effort = finder, ids, effort
-        self._scheduler = DetectionScheduler(finder.tiles(rgb, max(rgb.shape) / effort.shrink), effort)
-        self._tracklets: list[Tracklet] = []
-        self._quarter_turns, self._other_ways = 0, cycle((1, 3, 2))
-        self._doubted_from_s = -math.inf
+    def __init__(self, finder: FaceFinder, rgb: Image, ids: Iterator[int], effort: Effort) -> None:
+        self.shape, self._finder, self._ids = rgb.shape, finder, ids
+        tiles = finder.tiles(rgb, max(rgb.shape) / SEARCH_SHRINK)
+        self.scheduler = Scheduler(tiles + sideways_tiles(finder.detector, *rgb.shape[:2]), effort)
+        self.tracklets: list[Tracklet] = []
+        self.refused: list[Tracklet] = []  # what was no face, and has not changed since
+        self._quarter_turns, self._upright_until_s = 0, -math.inf
+        self._untried: list[int] = []  # the other ways up, since the picture last changed
 
-    def step(
-        self, rgb: Image, time_s: float, *, is_pressed: bool
-    ) -> tuple[list[Tracklet], bool, dict[str, float]]:
-        """The next frame's faces, whether it begins another shot, and the seconds that each stage took.
+    def follow(self, rgb: Image, time_s: float) -> bool:
+        """Move the last frame's faces into this one. True if it begins another shot."""
+        is_cut, before = self.scheduler.advance(rgb, time_s), self.tracklets
+        step = partial(
+            Tracklet.followed, finder=self._finder, rgb=rgb, time_s=time_s, effort=self.scheduler.effort
+        )
+        moved = filter(None, ordered_map(step, before))
+        self.tracklets = _unmerged(t for t in moved if not is_cut or (t.steady and not t.is_carried))
+        for lost in before:
+            if lost.face.size_px >= RETRIED_FROM_PX and all(t.id != lost.id for t in self.tracklets):
+                self.scheduler.search_again(lost.face.region)
+        return is_cut
 
-        is_pressed: there are more faces than time, so they rest as they would with `--fast`.
-        """
-        started_s = time.perf_counter()
-        is_cut = self._scheduler.advance(rgb, time_s)
-        self._follow(rgb, time_s, effort=FAST_EFFORT if is_pressed else self._effort, is_cut=is_cut)
-        followed_s = time.perf_counter()
-        self._search(rgb, time_s)
-        if self._turn_over(rgb, time_s):
-            self._tracklets = []
-            self._scheduler.search_everywhere()
-            self._search(rgb, time_s)
-        seconds = {"detect": time.perf_counter() - followed_s, "track": followed_s - started_s}
-        return self._tracklets, is_cut, seconds
+    def search(self, rgb: Image, time_s: float) -> None:
+        """Add newcomers, and mark those that are due for a probe."""
+        known = [t.face.region for t in self.tracklets if t.face.confidence >= LIKELY_FACE]
+        if tiles := self.scheduler.due(known):
+            self._search(rgb, time_s, tiles)
+            self._untried = self._untried or [2, 3, 1]
+        if self._untried and self._turn_over(rgb, time_s):
+            self.tracklets = []
+            self.scheduler.search_again()
+            self._search(rgb, time_s, self.scheduler.due([]))
+        self.tracklets = [tracklet.scheduled(self.scheduler.effort) for tracklet in self.tracklets]
 
-    def _follow(self, rgb: Image, time_s: float, *, effort: VideoEffort, is_cut: bool) -> None:
-        def follow(before: Tracklet) -> Tracklet | None:
-            after = before.at_rest(rgb, time_s, effort) or before.followed(self._finder.measurer, rgb, time_s)
-            return None if is_cut and not (after and after.steady and not after.carried) else after
-
-        proven = {tracklet.id for tracklet in self._tracklets if tracklet.measured_s > -math.inf}
-        kept = _unmerged(filter(None, ordered_map(follow, self._tracklets)), proven)
-        found_again = {tracklet.id for tracklet in kept if tracklet.steady or tracklet.measured_s == time_s}
-        for before in self._tracklets:
-            if (
-                before.id not in found_again
-                and time_s - before.measured_s < LONGEST_CARRY_S
-                and before.face.size_px >= RETRIED_FROM_PX
-            ):
-                self._scheduler.search_near(before.face.region)
-        self._tracklets = sorted(kept, key=lambda tracklet: tracklet.id)
-
-    def _search(self, rgb: Image, time_s: float) -> None:
-        """A face that is found takes the place of a doubtful tracklet, under the same id."""
-        known = [tracklet.face for tracklet in self._tracklets if tracklet.face.confidence >= LIKELY_FACE]
-        tiles = self._scheduler.due([face.region for face in known])
+    def _search(self, rgb: Image, time_s: float, tiles: list[Tile]) -> None:
+        self.refused = [
+            each
+            for each in self.refused
+            if time_s - each.time_s < SEARCH_PERIODS_S[1]
+            and each.face.confidence < POSSIBLE_FACE
+            and patch_at(rgb, each.face.region) @ each.patch > STEADY_CORRELATION
+        ]
+        known = [t.face for t in self.tracklets if t.face.confidence >= LIKELY_FACE]
         tiles += [tile.turned(self._quarter_turns) for tile in tiles if self._quarter_turns]
-        for face in self._finder.search(rgb, tiles, known) if tiles else ():
-            there = next((t for t in self._tracklets if overlaps_any(face.box, [t.face])), None)
-            if there is None or face.confidence > there.face.confidence + REPLACING_LEAD:
-                found = Tracklet.found(there.id if there else next(self._ids), rgb, face, time_s)
-                if there:
-                    found = replace(found, measured_s=max(found.measured_s, there.measured_s))
-                elif face.confidence >= LIKELY_FACE:
-                    self._scheduler.expect_more()
-                self._tracklets = [*(t for t in self._tracklets if t is not there), found]
+        found = self._finder.search(rgb, tiles, known, [each.face for each in self.refused])
+        for face in ordered_map(partial(self._finder.settle, rgb), found):
+            self._take(rgb, time_s, face, in_company(face.confidence, len(known)))
+
+    def _take(self, rgb: Image, time_s: float, face: Face, confidence: float) -> None:
+        """A likely face takes the place of a doubtful tracklet, under the same id."""
+        there = next((t for t in self.tracklets if overlaps_any(face.box, [t.face])), None)
+        found = Tracklet.found(there.id if there else next(self._ids), rgb, face, time_s, confidence)
+        if confidence < LIKELY_FACE:
+            self.refused.append(found)
+        elif there is None:
+            self.tracklets = [*self.tracklets, found]
+            self.scheduler.expect_more()
+        else:
+            self.tracklets = [there.found_again(found) if t is there else t for t in self.tracklets]
 
     def _turn_over(self, rgb: Image, time_s: float) -> bool:
-        faces = [tracklet.face for tracklet in self._tracklets if not tracklet.carried]
+        """While no plain face has been seen for a while, the camera may be on its side or upside down."""
+        faces = [tracklet.face for tracklet in self.tracklets if not tracklet.is_carried]
         if any(map(is_plain, faces)):
-            self._doubted_from_s = time_s + WAY_UP_DOUBT_S
-        if time_s < self._doubted_from_s:
+            self._upright_until_s = time_s + 2 * BUSY_FOR_S
+        if time_s < self._upright_until_s:
             return False
-        tried = (1, 3, 2) if self._doubted_from_s == -math.inf else (next(self._other_ways),)
-        self._doubted_from_s = time_s + WAY_UP_PERIOD_S
+        tried = self._untried if self._upright_until_s == -math.inf else [self._untried.pop()]
+        self._upright_until_s = time_s + SEARCH_PERIODS_S[1] / 3
         other = self._finder.other_way_up(rgb, faces, set(tried) - {self._quarter_turns})
         self._quarter_turns = other or self._quarter_turns
         return other is not None
 
 
-def _unmerged(tracklets: Iterable[Tracklet], proven: set[int]) -> list[Tracklet]:
-    """One for each face. Only what has been a likely face before may oust one that is looking away."""
+def _unmerged(tracklets: Iterable[Tracklet]) -> list[Tracklet]:
+    """One for each face, oldest first. Only a confirmed one may oust one that is looking away."""
     kept: list[Tracklet] = []
-    for tracklet in sorted(
-        tracklets, key=lambda t: (t.id not in proven, t.carried, not t.steady, -t.face.confidence)
-    ):
-        if not overlaps_any(tracklet.face.box, [other.face for other in kept], MERGED_OVERLAP):
-            kept.append(tracklet)
-    return kept
+    for each in sorted(tracklets, key=lambda t: (not t.is_confirmed, t.is_carried, not t.steady, -t.belief)):
+        if not overlaps_any(each.face.box, [other.face for other in kept], MERGED_OVERLAP):
+            kept.append(each)
+    return sorted(kept, key=lambda tracklet: tracklet.id)

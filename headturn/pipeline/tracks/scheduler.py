@@ -1,7 +1,12 @@
-"""When to search which part of the picture: only where something may have appeared, at a steady cost."""
+"""What each frame is worth: where to search, whose landmarks to find, and which networks describe whom.
 
+It goes by the frames and their times alone, so every run makes the same choices.
+"""
+
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,106 +14,104 @@ import numpy as np
 from headturn.core.arrays import Image
 from headturn.core.warp import Square
 from headturn.pipeline.faces.tiles import Tile
-from headturn.pipeline.tracks.effort import VideoEffort
 
+
+class Effort(NamedTuple):
+    """The rates were chosen while watching the footage in docs/accuracy.md."""
+
+    tiles_a_second: float = 16  # a tile takes about a millisecond
+    rest_correlation: float = 0.965  # a face whose picture stays this alike keeps its landmarks...
+    rest_s: float = 0.07  # ...for this long
+    probe_period_s: float = 0  # between two probes of a face that can be read and has hardly changed
+    naming_period_s: float = 1.5  # between two looks by the strong networks, at a face that is not in doubt
+
+
+USUAL = Effort()
+FAST = Effort(tiles_a_second=8, rest_correlation=0.92, rest_s=0.2, probe_period_s=0.4)
+
+SEARCH_SHRINK = 1.5  # of the picture; a face gets many tries, unlike one in a photo
 SAMPLE_STEP_PX = 8  # a face of 20 pixels covers six samples
-CHANGED_LEVELS = 16  # above a webcam's noise
-LEAST_CHANGED_SAMPLES, LEAST_CHANGED_SHARE = 3, 0.003
-# From one frame to the next. Television's cuts correlate below 0.4, and a handheld camera's jolts above 0.55.
-CUT_LEVELS, CUT_CORRELATION = 12, 0.5
-STILL_PERIODS = 4  # a tile in which nothing changes waits this many of the longest periods
-BUSY_FOR_S = 2.0  # people come in groups
+CHANGED_LEVELS, CHANGED_SHARE = 16, 0.003  # above a webcam's noise
+# Between two frames, television's cuts correlate below 0.4, and a handheld camera's jolts above 0.55.
+CUT_CORRELATION = 0.5
+SEARCH_PERIODS_S = 0.16, 1.0, 10.0  # of a tile: the least; the most once it has changed; the most anyway
+BUSY_GAIN, BUSY_FOR_S = 3, 2.0  # people come in groups
 
 
 @dataclass(eq=False)
 class _Watched:
     tile: Tile
-    samples: tuple[slice, slice]
     seen: Image | None = None  # the samples when it was last searched
-    searched_s: float = -np.inf
-    checked_s: float = -np.inf
+    searched_s: float = -math.inf
+    checked_s: float = -math.inf
 
 
-class DetectionScheduler:
-    """It goes by the frames and their times alone, so every run searches the same tiles."""
+class Scheduler:
+    """For frames of one size."""
 
-    def __init__(self, tiles: Sequence[Tile], effort: VideoEffort) -> None:
-        self._watched = [_Watched(tile, _samples_in(tile.region)) for tile in tiles]
-        self._effort = effort
-        self._samples: Image | None = None
+    def __init__(self, tiles: Sequence[Tile], effort: Effort) -> None:
+        self.effort = effort
+        self._watched = [_Watched(tile) for tile in tiles]
+        self._samples = np.zeros((0, 0), np.uint8)
         self._time_s = self._credit = 0.0
-        self._busy_until_s = -np.inf
+        self._busy_until_s = -math.inf
 
     def advance(self, rgb: Image, time_s: float) -> bool:
         """Take in the next frame. True if it begins another shot."""
-        size_wh = [-(-side // SAMPLE_STEP_PX) for side in rgb.shape[1::-1]]
-        green = cv2.extractChannel(cv2.resize(rgb, size_wh, interpolation=cv2.INTER_NEAREST), 1)
-        before, self._samples = self._samples, np.asarray(green, np.uint8)
-        is_cut = before is None or time_s < self._time_s or _is_another_shot(before, self._samples)
-        self._credit = min(self._credit, 1) + self._tiles_a_second() * max(time_s - self._time_s, 0)
+        before, self._samples = (
+            self._samples,
+            np.ascontiguousarray(rgb[::SAMPLE_STEP_PX, ::SAMPLE_STEP_PX, 1]),
+        )
+        is_cut = not before.size or time_s < self._time_s or _is_another_shot(before, self._samples)
+        if is_cut:
+            self.search_again()
+        else:
+            rate = self.effort.tiles_a_second * (BUSY_GAIN if time_s < self._busy_until_s else 1)
+            rate = max(rate, len(self._watched) / SEARCH_PERIODS_S[1])
+            self._credit = min(self._credit, 1) + rate * (time_s - self._time_s)
         self._time_s = time_s
-        if is_cut or not self._effort.longest_period_s:
-            self.search_everywhere()
         return is_cut
 
     def expect_more(self) -> None:
         """A search has just found someone new."""
         self._busy_until_s = self._time_s + BUSY_FOR_S
 
-    def search_everywhere(self) -> None:
-        self._credit = len(self._watched)
+    def search_again(self, near: Square | None = None) -> None:
+        """At once: everywhere, or where a face was lost."""
         for watched in self._watched:
-            watched.searched_s = watched.checked_s = -np.inf
-
-    def search_near(self, region: Square) -> None:
-        """At once, since a face was lost there."""
-        for watched in self._watched:
-            x, y, side, _ = watched.tile.region
-            if (
-                region.side < 2 * side < 30 * region.side
-                and max(abs(x - region.x), abs(y - region.y)) < side / 2
-            ):
-                watched.searched_s = watched.checked_s = -np.inf
+            if near is None or watched.tile.suits(near):
+                watched.searched_s = watched.checked_s = -math.inf
                 self._credit += 1
 
     def due(self, followed: Sequence[Square]) -> list[Tile]:
         """The tiles that have waited longest, of those that have changed outside the `followed` faces."""
-        assert self._samples is not None
         tiles, now_s = [], self._time_s
         for watched in sorted(self._watched, key=lambda watched: watched.checked_s):
-            if self._credit < 1 or now_s - watched.checked_s < self._effort.shortest_period_s:
+            if self._credit < 1 or now_s - watched.checked_s < SEARCH_PERIODS_S[0]:
                 break
             watched.checked_s = now_s
-            is_overdue = now_s - watched.searched_s > STILL_PERIODS * self._effort.longest_period_s
-            if is_overdue or self._has_changed(watched, followed):
+            if now_s - watched.searched_s > SEARCH_PERIODS_S[2] or self._has_changed(watched, followed):
                 watched.seen, watched.searched_s = self._samples, now_s
                 self._credit -= 1
                 tiles.append(watched.tile)
         return tiles
 
-    def _tiles_a_second(self) -> float:
-        effort, is_busy = self._effort, self._time_s < self._busy_until_s
-        wanted = effort.busy_tiles_a_second if is_busy else effort.quiet_tiles_a_second
-        return max(wanted, len(self._watched) / (effort.longest_period_s or 1))
-
     def _has_changed(self, watched: _Watched, followed: Sequence[Square]) -> bool:
-        assert self._samples is not None
         assert watched.seen is not None
         changed = cv2.absdiff(watched.seen, self._samples) > CHANGED_LEVELS
         for region in followed:
             changed[_samples_in(region)] = False
-        own = changed[watched.samples]
-        return bool(np.count_nonzero(own) >= max(LEAST_CHANGED_SAMPLES, LEAST_CHANGED_SHARE * own.size))
+        own = changed[_samples_in(watched.tile.region)]
+        return bool(np.count_nonzero(own) > CHANGED_SHARE * own.size)
 
 
 def _is_another_shot(before: Image, now: Image) -> bool:
-    has_changed = cv2.norm(before, now, cv2.NORM_L1) > CUT_LEVELS * before.size
+    has_changed = cv2.norm(before, now, cv2.NORM_L1) > 0.75 * CHANGED_LEVELS * before.size
     return has_changed and cv2.matchTemplate(before, now, cv2.TM_CCOEFF_NORMED).item() < CUT_CORRELATION
 
 
-def _samples_in(region: Square) -> tuple[slice, slice]:
-    rows, columns = (
+def _samples_in(region: Square) -> tuple[slice, ...]:
+    return tuple(
         slice(*(max(round((centre + way * region.side / 2) / SAMPLE_STEP_PX), 0) for way in (-1, 1)))
         for centre in (region.y, region.x)
     )
-    return rows, columns

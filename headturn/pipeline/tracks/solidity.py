@@ -5,12 +5,12 @@ The limits were chosen on the tuning people of scripts/accuracy/solidity.py, whi
 
 import math
 
-from headturn.core.arrays import Floats, Image
+from headturn.core.arrays import Image
 from headturn.core.face import Face
 from headturn.core.parallax import FacePatch, Movement, compare, rough_distortion, turn_between
 from headturn.core.rotation import Pose
 from headturn.pipeline.faces.quality import SURE_FACE
-from headturn.pipeline.tracks.tracker import Observation
+from headturn.pipeline.tracks.tracklets import Tracklet
 
 LEAST_SIZE_PX, MOST_TURN_DEG = 60, 55
 # Solid takes two steps of a turn, each with relief, so that one bad frame or one swap proves nothing.
@@ -24,8 +24,6 @@ SHEET_TURN_DEG, SHEET_MISFIT, SHEET_PARALLAX_DEG = 500, 1.5, 70
 HEAD_TURN_DEG = 330  # and one that turns less than this is paper, bending
 PERIOD_S, BURST_S = 0.2, 1.0  # comparisons are so far apart on average; a turn may borrow from the future
 STALE_KEY_S = 1.5  # a key that has no turn to show by then, and fits badly, was blurred or half hidden
-# The descriptor is there for free. Less alike than this, a decided face may have been swapped.
-SAME_PROBE = 0.85
 
 
 class Solidity:
@@ -37,17 +35,16 @@ class Solidity:
         self._steps: list[Pose] = []  # where each step with relief began
         self._stepped_by_jump = False
         self._flat_views = 0
-        self._probe: Floats | None = None  # once decided: a head's newest, or a picture's at its last check
         self._jumped = False  # since the last comparison, so that this may be another thing than the key
         self._tracklet, self._free_s, self._key_s = 0, -math.inf, 0.0
 
-    def see(self, rgb: Image, seen: Observation, time_s: float) -> bool | None:
+    def see(self, rgb: Image, seen: Tracklet) -> bool | None:
         """Take the track's next frame, and give `flat`."""
-        self._jumped |= not seen.steady or seen.tracklet != self._tracklet
-        self._tracklet = seen.tracklet
+        time_s = seen.time_s
+        self._jumped |= not seen.steady or seen.id != self._tracklet
+        self._tracklet = seen.id
         if self.flat is False:
-            if not self._may_be_swapped(seen):
-                self._probe = seen.probe
+            if not self._jumped:
                 return False
             self._start_afresh(None)
         if not _is_clear(seen.face):
@@ -58,7 +55,7 @@ class Solidity:
             self._free_s = max(self._free_s, time_s) + PERIOD_S
             patch = FacePatch(rgb, seen.face)
             self._weigh(compare(key, patch), key, patch, time_s - self._key_s)
-            self._jumped, self._probe = False, seen.probe
+            self._jumped = False
         if self._key is not key:
             self._key_s = time_s
         return None if self._jumped else self.flat
@@ -67,14 +64,11 @@ class Solidity:
         """A frame has passed without it, in which anything may have taken its place."""
         self._jumped = True
 
-    def _may_be_swapped(self, seen: Observation) -> bool:
-        return self._jumped or self._probe is None or float(seen.probe @ self._probe) < SAME_PROBE
-
-    def _is_due(self, key: Face, seen: Observation, time_s: float) -> bool:
+    def _is_due(self, key: Face, seen: Tracklet, time_s: float) -> bool:
         if time_s < self._free_s - BURST_S:
             return False
         if self.flat:
-            return self._may_be_swapped(seen)
+            return self._jumped or time_s >= self._free_s + BURST_S
         if self._jumped or (time_s >= self._free_s and rough_distortion(key, seen.face) >= ROUGH_TILT):
             return True
         return time_s >= self._free_s - BURST_S / 2 and turn_between(key.pose, seen.face.pose) >= STEP_DEG

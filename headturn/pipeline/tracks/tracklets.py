@@ -7,24 +7,24 @@ import cv2
 import numpy as np
 
 from headturn.core.arrays import Floats, Image, unit
+from headturn.core.decision import LEAST_PHOTO_QUALITY
+from headturn.core.dictionary import Match
 from headturn.core.face import Face
 from headturn.core.rotation import Pose, mean_pose
 from headturn.core.warp import Square, inverse, warp
-from headturn.pipeline.faces.finder import may_be_face
-from headturn.pipeline.faces.measuring import FaceMeasurer
-from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE, Cues
-from headturn.pipeline.tracks.effort import VideoEffort
+from headturn.pipeline.faces.finder import FaceFinder, may_be_face
+from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE, SURE_FACE, Cues, log_odds
+from headturn.pipeline.tracks.scheduler import FAST, Effort
 
-PATCH_PX, PATCH_SLACK_PX = 24, 6
-PATCH_SHARE = 0.65  # of the face's region: the face without its background
+PATCH_PX, PATCH_SHARE = 24, 0.65  # of the face's region: the face without its background
 # Correlations between patches. One face in two frames on end nearly always reaches the first.
-STEADY_CORRELATION = 0.9
-CARRIED_CORRELATION, RECOGNISABLE_CORRELATION = 0.8, 0.3
-LONGEST_CARRY_S = 1.5
+STEADY_CORRELATION, SIMILAR_CORRELATION = 0.9, 0.8
+CORRELATION_S = 0.2  # frames this far apart count as separate looks
+GRACE_S = 1.5  # for a face that the networks no longer see; a hand or a glance upward seldom lasts longer
+CARRIED_STEP = 0.1  # of the face's region, in one frame
 MOST_UNCHECKED = 5
-# A reading that differs by less than this is partly jitter, and is blended with the last; one that differs
-# by more is a real turn, and is taken whole.
-POSE_JITTER_DEG, LEAST_POSE_SHARE = 6.0, 0.35
+POSE_JITTER_DEG = 6.0  # a smaller change is partly jitter, and is blended with the last reading
+_SURE = log_odds(SURE_FACE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,84 +33,128 @@ class Tracklet:
 
     id: int
     face: Face
+    time_s: float
     patch: Floats  # a small picture of the face, of mean 0 and length 1
-    measured_s: float  # when the networks last found it to be a likely face
-    measured_patch: Floats
+    belief: float  # the log-odds that it is a face, added up over its frames
+    is_confirmed: bool  # that belief has been sure
+    measured: tuple[float, Floats]  # the time and the patch when the networks last saw it
+    probed: tuple[float, Floats] | None = None  # likewise, when it was last due for a probe
+    match: Match | None = None  # of this frame's probe, if it gets one
     steady: bool = False  # it is nearly the picture that the previous frame had
-    carried: bool = False  # neither network sees it, and its last landmarks move with the picture
     step_xy: tuple[float, float] = (0, 0)  # since the previous frame
-    unchecked: int = 0  # frames since the detector last had to look
+    unchecked: int = 0  # measurements since the detector last had to look
 
     @classmethod
-    def found(cls, tracklet_id: int, rgb: Image, face: Face, time_s: float) -> Tracklet:
-        patch = _patch_at(rgb, face.region)
-        return cls(tracklet_id, face, patch, time_s if face.confidence >= LIKELY_FACE else -math.inf, patch)
+    def found(cls, tracklet_id: int, rgb: Image, face: Face, time_s: float, confidence: float) -> Tracklet:
+        patch, belief = patch_at(rgb, face.region), log_odds(confidence)
+        return cls(tracklet_id, face, time_s, patch, min(belief, _SURE), belief >= _SURE, (time_s, patch))
 
-    def at_rest(self, rgb: Image, time_s: float, effort: VideoEffort) -> Tracklet | None:
-        """Itself in the next frame, if its picture has only shifted since it was measured."""
-        if time_s - self.measured_s > effort.longest_rest_s or self.carried:
-            return None
-        moved, correlation = self._shifted(rgb, self.measured_patch)
-        return moved if correlation > effort.rest_correlation else None
+    @property
+    def is_carried(self) -> bool:
+        """Neither network sees it, and its last landmarks move with the picture."""
+        return not self.face.cues
 
-    def followed(self, measurer: FaceMeasurer, rgb: Image, time_s: float) -> Tracklet | None:
+    @property
+    def is_due(self) -> bool:
+        return self.probed is not None and self.probed[0] == self.time_s
+
+    def followed(self, finder: FaceFinder, rgb: Image, time_s: float, effort: Effort) -> Tracklet | None:
         """Itself in the next frame, if it is still there."""
-        x, y, side, angle = self.face.region
-        expected = Square(x + self.step_xy[0], y + self.step_xy[1], side, angle)
-        face = self._measured(measurer, rgb, expected)
-        is_likely = face is not None and face.confidence >= LIKELY_FACE
+        (measured_s, measured_patch), effort = self.measured, self._effort(effort)
+        if self.is_confirmed and not self.is_carried and time_s - measured_s <= effort.rest_s:
+            moved, correlation = self._shifted(rgb, measured_patch)
+            if correlation > effort.rest_correlation:
+                return moved._weighed(self.face.confidence, time_s)
+        face = self._measured(finder, rgb)
+        confidence = face.confidence if face else 0
         # Doubtful landmarks wander off the face, so the last good ones are better while they still fit.
-        if not is_likely and (carried := self._carried_along(rgb, time_s)):
-            return carried
-        if face is None or not may_be_face(face, rgb):
+        if confidence < LIKELY_FACE and (carried := self._carried_along(rgb)):
+            return carried._weighed(confidence, time_s)
+        if face is None or not may_be_face(face, rgb, POSSIBLE_FACE):
             return None
-        patch = _patch_at(rgb, face.region)
+        patch, (x, y, *_) = patch_at(rgb, face.region), self.face.region
         steady = float(patch @ self.patch) > STEADY_CORRELATION
-        step_xy = ((face.region.x - x + self.step_xy[0]) / 2, (face.region.y - y + self.step_xy[1]) / 2)
-        if steady:
-            face = face.noting(pose=_smoothed(self.face.pose, face.pose))
-        measured_s = time_s if is_likely else self.measured_s
-        unchecked = (self.unchecked + 1) % (MOST_UNCHECKED + 1)
-        return Tracklet(self.id, face, patch, measured_s, patch, steady, False, step_xy, unchecked)
+        return replace(
+            self,
+            face=face.noting(pose=_smoothed(self.face.pose, face.pose)) if steady else face,
+            patch=patch,
+            measured=(time_s, patch),
+            steady=steady,
+            step_xy=((face.region.x - x + self.step_xy[0]) / 2, (face.region.y - y + self.step_xy[1]) / 2),
+            unchecked=(self.unchecked + 1) % (MOST_UNCHECKED + 1),
+        )._weighed(confidence, time_s)
 
-    def _measured(self, measurer: FaceMeasurer, rgb: Image, expected: Square) -> Face | None:
-        if self.carried or Cues(*self.face.cues).presence < 0:
+    def found_again(self, found: Tracklet) -> Tracklet:
+        """Itself, where a search has seen it better."""
+        belief, is_confirmed = max(self.belief, found.belief), self.is_confirmed or found.is_confirmed
+        return replace(found, belief=belief, is_confirmed=is_confirmed)
+
+    def scheduled(self, effort: Effort) -> Tracklet:
+        """Itself, marked as due if it is new, looks different, or has waited for long enough."""
+        if self.probed and (
+            self.is_carried
+            or (
+                (self.steady or self.face.quality < LEAST_PHOTO_QUALITY)
+                and self.time_s - self.probed[0] < self._effort(effort).probe_period_s
+                and float(self.patch @ self.probed[1]) > SIMILAR_CORRELATION
+            )
+        ):
+            return self
+        return replace(self, probed=(self.time_s, self.patch)) if self.is_confirmed else self
+
+    def _effort(self, effort: Effort) -> Effort:
+        """A face that is too small or too dark to name is only followed."""
+        return FAST if self.face.quality < LEAST_PHOTO_QUALITY else effort
+
+    def _weighed(self, confidence: float, time_s: float) -> Tracklet | None:
+        """Wald's sequential test. What has long been a face may go unseen for long, and a flicker not."""
+        share = min((time_s - self.time_s) / CORRELATION_S, 1) if self.is_confirmed else 1
+        belief = self.belief + share * min(max(log_odds(confidence), -_SURE), _SURE)
+        belief = min(belief, _SURE * GRACE_S / CORRELATION_S)
+        is_confirmed = self.is_confirmed or belief >= _SURE
+        return replace(self, time_s=time_s, belief=belief, is_confirmed=is_confirmed) if belief > 0 else None
+
+    def _measured(self, finder: FaceFinder, rgb: Image) -> Face | None:
+        (x, y, side, angle), measurer = self.face.region, finder.measurer
+        expected = Square(x + self.step_xy[0], y + self.step_xy[1], side, angle)
+        if not self.is_confirmed:
+            return finder.settle(rgb, measurer.measure(rgb, expected))
+        if self.is_carried or Cues(*self.face.cues).presence < 0:
             return measurer.measure_faint(rgb, expected)
         if self.steady and self.unchecked < MOST_UNCHECKED:
             return measurer.measure_again(rgb, expected, self.face)
         return measurer.measure(rgb, expected)
 
-    def _carried_along(self, rgb: Image, time_s: float) -> Tracklet | None:
+    def _carried_along(self, rgb: Image) -> Tracklet | None:
         """The networks fail at extreme angles and behind a hand. At the edge, though, the face is leaving."""
         (x, y, side, _), (height, width) = self.face.region, rgb.shape[:2]
-        room_px = min(x, y, width - x, height - y)
-        if time_s - self.measured_s > LONGEST_CARRY_S or room_px < PATCH_SHARE * side / 2:
+        if not self.is_confirmed or min(x, y, width - x, height - y) < PATCH_SHARE * side / 2:
             return None
         moved, correlation = self._shifted(rgb, self.patch)
-        if correlation < CARRIED_CORRELATION or moved.patch @ self.measured_patch < RECOGNISABLE_CORRELATION:
-            return None
-        return replace(moved, face=Face(moved.face.landmarks, 0, POSSIBLE_FACE, self.face.pose), carried=True)
+        face = Face(moved.face.landmarks, 0, POSSIBLE_FACE, self.face.pose)
+        # What passes in front of a face has edges too, and would carry it off.
+        is_recognisable = moved.patch @ self.measured[1] > SIMILAR_CORRELATION / 2
+        is_recognisable &= math.hypot(*moved.step_xy) < CARRIED_STEP * side
+        return replace(moved, face=face) if correlation > SIMILAR_CORRELATION and is_recognisable else None
 
     def _shifted(self, rgb: Image, patch: Floats) -> tuple[Tracklet, float]:
         """Itself, moved to where the patch fits best, and how well it fits."""
-        grey, to_grey = _grey_around(rgb, self.face.region, PATCH_SLACK_PX)
+        slack_px = PATCH_PX // 4
+        grey, to_grey = _grey_around(rgb, self.face.region, slack_px)
         correlations = cv2.matchTemplate(grey, patch.reshape(PATCH_PX, PATCH_PX), cv2.TM_CCOEFF_NORMED)
         _, peak, _, (left, top) = cv2.minMaxLoc(correlations)
-        x, y = (inverse(to_grey)[:, :2] @ (left - PATCH_SLACK_PX, top - PATCH_SLACK_PX)).tolist()
-        face = (
-            replace(self.face, landmarks=self.face.landmarks + np.array([x, y, 0])) if x or y else self.face
-        )
+        x, y = (inverse(to_grey)[:, :2] @ (left - slack_px, top - slack_px)).tolist()
         found = _as_patch(grey[top : top + PATCH_PX, left : left + PATCH_PX])
-        return replace(self, face=face, patch=found, steady=True, step_xy=(x, y)), peak
+        return replace(self, face=self.face.shifted(x, y), patch=found, steady=True, step_xy=(x, y)), peak
+
+
+def patch_at(rgb: Image, region: Square) -> Floats:
+    return _as_patch(_grey_around(rgb, region, 0)[0])
 
 
 def _smoothed(before: Pose, now: Pose) -> Pose:
-    share = math.dist(before, now) / POSE_JITTER_DEG
-    return now if share >= 1 else mean_pose(before, now, max(share, LEAST_POSE_SHARE))
-
-
-def _patch_at(rgb: Image, region: Square) -> Floats:
-    return _as_patch(_grey_around(rgb, region, 0)[0])
+    share = (1 + 2 * math.dist(before, now) / POSE_JITTER_DEG) / 3
+    return now if share >= 1 else mean_pose(before, now, share)
 
 
 def _grey_around(rgb: Image, region: Square, slack_px: int) -> tuple[Floats, Floats]:

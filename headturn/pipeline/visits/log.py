@@ -33,7 +33,6 @@ class VisitLog:
     def begin(
         self,
         source: Source,
-        descriptor: str,
         absence_s: float | None = None,
         *,
         camera: str | None = None,
@@ -43,10 +42,7 @@ class VisitLog:
         if absence_s is None:
             absence_s = LIVE_ABSENCE_S if source.live else RECORDED_ABSENCE_S
         with self._lock:
-            # A run with another descriptor may be slow to stop, and its probes must not be mixed in.
-            for other in list(self._sources) if descriptor != self._strangers.descriptor else [source]:
-                self.end(other)
-            self._strangers.compare_by(descriptor)
+            self.end(source)
             self._sources[source] = SourceVisits(
                 source, camera, absence_s, self._strangers, self._ledger, announce, self._enrolled
             )

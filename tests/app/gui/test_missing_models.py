@@ -6,6 +6,7 @@ from PyQt6.QtWidgets import QPushButton
 
 from headturn import Settings
 from headturn.models import store
+from headturn.models.face_networks import SFACE_NETWORK
 from headturn.models.installing import install_models
 from headturn.models.store import BLAZEFACE, LANDMARKS, SFACE, YUNET, model_path
 
@@ -18,6 +19,8 @@ def downloads(tmp_path, monkeypatch):
         for model in models:
             shutil.copy(model_path(model), tmp_path / name)
     monkeypatch.setenv("HEADTURN_MODELS", str(tmp_path / "models"))
+    monkeypatch.setattr("headturn.pipeline.fallback.BUILT_IN", [SFACE_NETWORK])
+    monkeypatch.setattr("headturn.models.store._spare_folder", lambda: tmp_path / "models")
     return tmp_path / "downloads"
 
 

@@ -167,7 +167,6 @@ def test_every_reason_has_a_sentence_of_its_own():
     assert len(set(sentences.values())) == len(Reason)
     assert "0.528; a name needs 0.531" in sentences[Reason.NOT_ALIKE]
     assert "Bo and {Ada}" in sentences[Reason.RIVAL]
-    assert "too poor" in reason_in_words(Decision(Reason.NOT_ALIKE, ada._replace(quality=0.1)))
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,7 @@ def test_twenty_starts_and_stops_leave_no_thread(launch, enrolled, camera, video
             user.wait(lambda: user.viewer.result)
         user.session.sources.stop()
     own = re.compile(
-        "headturn-(?!worker|playback|jobs|visits|events|watch)"
+        "headturn-(?!worker|playback|jobs|visits|events|watch|gallery)"
     )  # pools live as long as the window
     user.wait(lambda: not [t for t in set(threading.enumerate()) - before if own.match(t.name)])
     user.wait(lambda: len(user.session.background.unfinished) == 1)  # the watch

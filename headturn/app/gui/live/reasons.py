@@ -1,6 +1,6 @@
 """A decision in plain words."""
 
-from headturn.core.decision import LEAST_PHOTO_QUALITY, Decision, Reason
+from headturn.core.decision import Decision, Reason
 
 _FIGURES = "Similarity {similarity}; a name needs {threshold}. "
 SENTENCES = {
@@ -15,7 +15,7 @@ SENTENCES = {
     Reason.TAKEN: "It looks like {name}, but another face in the picture is more like them.",
 }
 BY_HINDSIGHT = "This view alone would not do. The name comes from other frames of the same face."
-UNFIT = "The nearest photo, of {name}, is too poor to give a name. Replace it."
+
 LONGEST_NAME = 24
 
 
@@ -28,8 +28,7 @@ def reason_in_words(decision: Decision) -> str:
     name, rival = (_shortened(each.name) if each else "someone else" for each in (candidate, decision.rival))
     if decision.reason == Reason.RIVAL:
         name, rival = sorted((name, rival), key=str.casefold)  # they swap places from frame to frame
-    is_unfit = decision.reason == Reason.NOT_ALIKE and candidate and candidate.quality < LEAST_PHOTO_QUALITY
-    return (UNFIT if is_unfit else SENTENCES[decision.reason]).format(
+    return SENTENCES[decision.reason].format(
         similarity=f"{similarity:z.{digits}f}", threshold=f"{threshold:.{digits}f}", name=name, rival=rival
     )
 

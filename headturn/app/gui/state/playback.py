@@ -13,7 +13,7 @@ from headturn.outputs.sink import Sink
 from headturn.pipeline.hindsight.tracks import Track
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FrameResult
-from headturn.pipeline.tracks.evidence import POOLED_FRAMES
+from headturn.pipeline.tracks.track import POOLED_FRAMES
 from headturn.sources.source import Pace, Source
 
 

@@ -55,9 +55,7 @@ class Report:
 
     def __init__(self, source: Source, recogniser: Recogniser, directory: Directory) -> None:
         self.source, self.settings = source, recogniser.settings
-        self.hindsight = Hindsight(
-            recogniser.descriptor.name, boxes=True, faces=True, number_after_s=NUMBER_AFTER_S
-        )
+        self.hindsight = Hindsight(boxes=True, faces=True, number_after_s=NUMBER_AFTER_S)
         self.traces = Traces()
         self.position = 0  # where it was left
         self._directory = directory

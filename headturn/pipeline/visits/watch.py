@@ -1,5 +1,0 @@
-"""Its former place."""
-
-from headturn.pipeline.cameras.watch import Watch
-
-__all__ = ["Watch"]
