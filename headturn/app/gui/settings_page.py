@@ -1,18 +1,20 @@
 """The choices that are remembered."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import get_args
 
 from PyQt6.QtCore import QSignalBlocker
 from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFrame, QLabel, QWidget
 
+from headturn.app.gui.dialogs import ask_for_files
 from headturn.app.gui.history_settings import HistorySettings
 from headturn.app.gui.live.run_panel import MethodSwitch
 from headturn.app.gui.sending_settings import SendingSettings
 from headturn.app.gui.state.preferences import Resolution
 from headturn.app.gui.state.session import Session
-from headturn.app.gui.widgets import STRETCH, Segments, column, frame, label, row, scrolled
+from headturn.app.gui.widgets import STRETCH, Segments, button, column, frame, label, row, scrolled
 from headturn.core.pose import USUAL_FIELD_OF_VIEW_DEG
 from headturn.pipeline.settings import FALSE_NAME_RATES, FOV_RANGE_DEG, ClassifierName
 
@@ -27,10 +29,13 @@ DESCRIPTORS = {
     "pixels": "Grey pixels, as the method was published. The weakest.",
 }
 ADVANCED = (
-    "For researchers: the paper's method, other descriptors and classifiers, plots, and the mesh and axes. "
-    "Turning it off puts these settings back to their defaults."
+    "For researchers: the paper's method, a network of your own, other descriptors and classifiers, and "
+    "plots. Turning it off puts these settings back to their defaults."
 )
 METHOD = "The paper's method matches grey pixels, each frame on its own. It holds until the window closes."
+NETWORK = (
+    "The built-in ones. An ArcFace-style ONNX file can take their place, and is calibrated at first use."
+)
 CLASSIFIER = "What ranks people at the face's pose. CDM is Headturn's own; the others are for comparison."
 FOV = (
     "Along the picture's longer side. It corrects the angles of faces away from the centre. "
@@ -65,9 +70,13 @@ class SettingsPage(QWidget):
             lambda key: session.preferences.choose(ask_turn=key == "on"),
         )
         self.method = MethodSwitch(session)
+        self.network = _note()
+        self.choose_network = button("Choose…", self._choose_network)
+        self.built_in = button("Use the built-in", partial(session.preferences.set_network, None))
         self._for_researchers = (
             _setting("Method", _note(METHOD), self.method),
             _setting("Descriptor", self._descriptor, self._choice("descriptor", _titled(DESCRIPTORS))),
+            _setting("Network", self.network, self.built_in, self.choose_network),
             _setting("Classifier", _note(CLASSIFIER), self.classifier),
             _setting("Field of view", _note(FOV), self.fov),
         )
@@ -125,6 +134,10 @@ class SettingsPage(QWidget):
         self.segments[name] = Segments(name.capitalize(), options, lambda key: choose(**{name: key}))
         return self.segments[name]
 
+    def _choose_network(self) -> None:
+        choose = self._session.preferences.set_network
+        ask_for_files(self, "Choose a face network", "ONNX networks (*.onnx)", lambda files: choose(files[0]))
+
     def _refresh(self) -> None:
         session = self._session
         choices, settings = session.preferences.choices, session.preferences.settings
@@ -144,6 +157,8 @@ class SettingsPage(QWidget):
             f"Calibrated to name about 1 in {one_in:,} photos of strangers. Stricter means more unknowns."
         )
         self._descriptor.setText(DESCRIPTORS[descriptor])
+        self.network.setText(f"Your own: {settings.network}" if settings.network else NETWORK)
+        self.built_in.setVisible(settings.network is not None)
         self._gallery.setText(f"Names and face crops are kept in {session.directory.gallery.folder}")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from psygnal import Signal
 
 from headturn.app.gui.state.notices import Notice, Notices
-from headturn.app.gui.state.work import Cancelled, Task, Tasks
+from headturn.app.gui.state.work import Cancelled, Job, Task, Tasks
 from headturn.app.sentences import in_words
 from headturn.models.store import ModelUnavailable, Progress
 from headturn.pipeline.demo import DemoSource
@@ -17,6 +17,7 @@ from headturn.pipeline.settings import Settings
 
 class Engine:
     changed = Signal()
+    built_in_wanted = Signal()  # in place of the user's own network, which has failed
     caught_up = Signal()  # with a change of the gallery
 
     def __init__(self, tasks: Tasks, notices: Notices) -> None:
@@ -97,7 +98,10 @@ class Engine:
             text = "Getting ready was stopped. The faces prepared so far are kept."
             self.problem = Notice(text, "warning", {"Resume": self.reload})
         elif isinstance(outcome, Exception):
-            self.problem = Notice(in_words(outcome), "error", {"Try again": self.reload})
+            fixes: dict[str, Job] = {"Try again": self.reload}
+            if self.settings.network:
+                fixes["Use the built-in networks"] = self.built_in_wanted.emit
+            self.problem = Notice(in_words(outcome), "error", fixes)
             self.lacking = outcome if isinstance(outcome, ModelUnavailable) else None
         else:
             self.recogniser, self.unfit_ids = outcome

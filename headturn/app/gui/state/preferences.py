@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal
 
 from psygnal import Signal
@@ -13,13 +14,14 @@ from headturn.pipeline.settings import ClassifierName, DescriptorName, Settings,
 Theme = Literal["system", "light", "dark"]
 Absence = Literal["default", "3", "10", "30", "120", "600"]  # seconds
 Resolution = Literal["default", "640x480", "1280x720", "1920x1080"]
-ADVANCED_CHOICES = ("descriptor", "classifier", "fov_deg")
+ADVANCED_CHOICES = ("descriptor", "network", "classifier", "fov_deg")
 
 
 @dataclass(frozen=True)
 class Choices:
     source: str = ""
     descriptor: DescriptorName = "learned"
+    network: str = ""  # the path of the user's own
     strictness: Strictness = "balanced"
     classifier: ClassifierName = "cdm"
     resolution: Resolution = "default"
@@ -54,6 +56,7 @@ class Preferences:
     ) -> None:
         self.choices = choices
         self._given, self._save, self._worker = given, save, worker
+        self._is_paper = given.paper
         self._is_research_source = self._source_wants_advanced = False
 
     @property
@@ -61,9 +64,15 @@ class Preferences:
         choices, given = self.choices, self._given
         # None is `learned` too, but falls back when its model cannot be had.
         remembered = None if choices.descriptor == "learned" else choices.descriptor
-        descriptor = "pixels" if given.paper else given.descriptor or remembered
         fov_deg = given.fov_deg or (None if choices.fov_deg == USUAL_FIELD_OF_VIEW_DEG else choices.fov_deg)
-        return Settings(descriptor, choices.strictness, choices.classifier, given.paper, fov_deg)
+        common = Settings(strictness=choices.strictness, classifier=choices.classifier, fov_deg=fov_deg)
+        if self._is_paper:
+            return replace(common, descriptor="pixels", paper=True)
+        if given.network:
+            return replace(common, network=given.network)
+        descriptor = given.descriptor or remembered
+        own = Path(choices.network) if choices.network and descriptor in (None, "learned") else None
+        return replace(common, descriptor=descriptor, network=own)
 
     @property
     def is_advanced(self) -> bool:
@@ -79,9 +88,13 @@ class Preferences:
 
     def set_paper(self, paper: bool) -> None:
         """For this run only, since it is much the weaker."""
-        self._given = Settings(paper=paper, fov_deg=self._given.fov_deg)
+        self._is_paper = paper
         self._source_wants_advanced = True  # or else the switch would vanish under the pointer
         self.changed.emit()
+
+    def set_network(self, file: Path | None) -> None:
+        """None is the built-in networks."""
+        self.choose(descriptor="learned", network=str(file.absolute()) if file else "")
 
     def follow_source(self, *, is_research: bool) -> None:
         if is_research != self._is_research_source:
@@ -90,7 +103,7 @@ class Preferences:
 
     def choose(self, **changes: Any) -> None:
         if "descriptor" in changes:
-            self._given = Settings(fov_deg=self._given.fov_deg)
+            self._given, self._is_paper = Settings(fov_deg=self._given.fov_deg), False
         if "fov_deg" in changes:
             self._given = replace(self._given, fov_deg=None)
         chosen = replace(self.choices, **changes)

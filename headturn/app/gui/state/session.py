@@ -96,6 +96,7 @@ class Session:
         self.preferences.changed.connect(self._follow_settings)
         self.directory.edited.connect(self._follow_gallery)
         self.engine.caught_up.connect(self.viewer.look_again)
+        self.engine.built_in_wanted.connect(lambda: self.preferences.set_network(None))
         self.demo.switched.connect(self._use_gallery)
         self.demo.dismissed.connect(self.sources.open_usual)
         self.viewer.changed.connect(self._follow_source)
