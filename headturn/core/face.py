@@ -51,6 +51,11 @@ class Box(NamedTuple):
         height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
         return max(width, 0) * max(height, 0) / max(min(self.area, other.area), 1e-9)
 
+    def iou(self, other: Box) -> float:
+        """Intersection over union."""
+        shared = self.overlap(other) * min(self.area, other.area)
+        return shared / max(self.area + other.area - shared, 1e-9)
+
 
 @dataclass(frozen=True, eq=False)
 class Face:

@@ -8,10 +8,6 @@ import numpy as np
 
 from headturn.core.arrays import Floats, Image
 
-MOST_AVERAGED_PX = (
-    8  # a larger block is sampled at 8x8 of its pixels, which looks the same and reads far less
-)
-
 
 class Square(NamedTuple):
     """A region of an image, in pixels. `angle` is its clockwise turn in radians."""
@@ -80,8 +76,8 @@ def _shrink(image: Image, matrix: Floats, size: int, step: int) -> tuple[Image, 
     if width < 1 or height < 1:
         return image, matrix
     region = image[top : top + height * step, left : left + width * step]
-    if step > MOST_AVERAGED_PX:
-        region = np.asarray(cv2.resize(region, (4 * width, 4 * height)), np.uint8)
+    if step > 2:  # 4x4 of a block's pixels look the same as all of them, and OpenCV is quickest at halving
+        region = np.asarray(cv2.resize(region, (2 * width, 2 * height)), np.uint8)
     small = np.asarray(cv2.resize(region, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
     x, y = left + (step - 1) / 2, top + (step - 1) / 2
     return small, np.array([[a * step, b * step, a * x + b * y + shift] for a, b, shift in matrix.tolist()])

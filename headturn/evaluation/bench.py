@@ -13,7 +13,7 @@ from headturn.errors import HeadturnError
 from headturn.models.runtime import openvino_core
 from headturn.parallel import core_count
 from headturn.pipeline.recogniser import Recogniser
-from headturn.pipeline.results import Summary
+from headturn.pipeline.summary import Summary
 from headturn.sources.frame import Frame
 from headturn.sources.source import Source
 

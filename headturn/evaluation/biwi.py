@@ -12,7 +12,8 @@ from headturn.evaluation.findings import Figures, Findings, provenance, rates_by
 from headturn.evaluation.outcomes import NO_FACE, Answer, Outcome, Rates, Shot, mean, pose_error_deg
 from headturn.models.store import Progress
 from headturn.pipeline.recogniser import Recogniser
-from headturn.pipeline.results import FaceResult, FrameResult, Summary
+from headturn.pipeline.results import FaceResult, FrameResult
+from headturn.pipeline.summary import Summary
 from headturn.sources.biwi import BiwiSequence
 from headturn.sources.biwi_files import colour_files, sequence_folders
 

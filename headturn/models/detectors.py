@@ -15,6 +15,7 @@ from headturn.models.runtime import Network, ops, read_model, take_images, with_
 
 SUPPRESSED_IOU = 0.3  # as in OpenCV's own use of YuNet
 REGION_MARGIN = 1.4  # a detector's box to the landmark network's crop
+REGION_DROP = 0.03  # which lies this much lower, on the tuning people; starting there often saves a pass
 
 
 class Detection(NamedTuple):
@@ -26,7 +27,9 @@ class Detection(NamedTuple):
     @property
     def region(self) -> Square:
         """Where the landmark network should look."""
-        return Square(*self.box.centre, REGION_MARGIN * max(self.box.width, self.box.height), self.angle)
+        (x, y), side = self.box.centre, REGION_MARGIN * max(self.box.width, self.box.height)
+        drop = REGION_DROP * side
+        return Square(x - drop * math.sin(self.angle), y + drop * math.cos(self.angle), side, self.angle)
 
     def moved(self, matrix: Floats) -> Detection:
         """After a (2, 3) similarity. The box stays upright, and keeps its shape."""

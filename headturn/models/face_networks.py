@@ -24,12 +24,14 @@ class BuiltIn(NamedTuple):
     weight: float  # in the fusion; chosen on the people of scripts/tuning_set.py
 
     def load(self, path: Path) -> FaceNetwork:
-        """It is compiled when it is first used, since a clear photo needs only one network."""
+        """One that only follows faces is compiled when it is first used, which a photo never does."""
         means = fitted(self.name)
         version = hashlib.sha256((FOLDER / f"{self.name}.npz").read_bytes()).hexdigest()[:8]
         network = cache(
             partial(Network, path, partial(self.build, path, means), f"{version}-{_has_integers()}")
         )
+        if self.weight:
+            network()
 
         def embed(aligned_rgb: Image) -> Floats:
             return network()(aligned_rgb)[0]

@@ -24,8 +24,8 @@ lazy from headturn.core.classifiers.on_block import BLOCK_CLASSIFIERS
 MIRROR_ODDS = 200  # against someone's showing twice in one picture
 # How far from the threshold, in the strangers' deviations, the next step still changes answers of the tuning
 # people: a second network, and then more looks. A turned face that is large enough to read gains from both.
-DOUBTS = 1.5, 0.6
-DOUBTFUL_TURN_DEG, DOUBTFUL_FROM_PX = 40, 40
+DOUBTS = 1.1, 0.5
+DOUBTFUL_TURN_DEG, DOUBTFUL_FROM_PX = 40, 80
 
 type Look = tuple[Face, Probe]
 
@@ -54,7 +54,8 @@ class Matcher:
     def looks(self, rgb: Image, face: Face) -> Iterator[Look]:
         """Ever more costly ones, for a photo: its first network, all of them, and test-time augmentation."""
         descriptor = self.descriptor
-        face, probe = self.look(rgb, face, descriptor.first)
+        has_looked = any(network.name in face.embeddings for network in descriptor.strong)
+        face, probe = self.look(rgb, face, () if has_looked else descriptor.first)
         yield face, probe
         if descriptor.networks:
             yield (look := self.look(rgb, face, descriptor.strong))

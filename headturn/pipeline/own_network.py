@@ -36,7 +36,7 @@ TRIAL_PHOTOS = 3  # of each person, to choose a convention on
 SKIN, BGR_LEAD = np.array([1.0, 0.5, 0.3]), 1.015
 # In deviations, between one person's similarity and strangers'. The built-in networks reach 6.
 LEAST_SEPARATION = 3.5
-# Strangers reach further than their deviation here says: by up to 2% under the built-in networks; the rest is margin.
+# Strangers reach up to 2% further than their deviation here says under the built-in networks.
 TAIL_WIDTH = 1.15
 DAY_LOSS = 0.7  # they keep this share of one person's similarity, from one visit to another day
 

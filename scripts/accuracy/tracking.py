@@ -34,17 +34,12 @@ class Played(Source):
         yield from ()
 
 
-def iou(first, second):
-    shared = first.overlap(second) * min(first.area, second.area)
-    return shared / (first.area + second.area - shared)
-
-
 def face_at(faces, box):
     """A composed scene's label is the photo's whole area, and not the face's."""
     inside = [
-        f for f in faces if iou(f.box, box) >= SAME_FACE_IOU or (box == scenes.WHOLE and f.box.overlap(box))
+        f for f in faces if f.box.iou(box) >= SAME_FACE_IOU or (box == scenes.WHOLE and f.box.overlap(box))
     ]
-    return max(inside, key=lambda face: iou(face.box, box), default=None)
+    return max(inside, key=lambda face: face.box.iou(box), default=None)
 
 
 def play(scene, *, fast=False):

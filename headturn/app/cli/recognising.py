@@ -34,7 +34,8 @@ lazy from headturn.outputs.csv_files import FaceTable
 lazy from headturn.outputs.sink import Sink, Sinks
 lazy from headturn.outputs.visit_tables import duration_text
 lazy from headturn.pipeline.recogniser import Recogniser
-lazy from headturn.pipeline.results import FaceResult, Summary
+lazy from headturn.pipeline.results import FaceResult
+lazy from headturn.pipeline.summary import Summary
 lazy from headturn.sources.addresses import label_of
 lazy from headturn.sources.opening import expand_source, is_live, open_source
 lazy from headturn.sources.photo_folders import photo_files

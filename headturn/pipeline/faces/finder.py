@@ -40,6 +40,7 @@ LEAST_DETECTION = 0.4
 RETRIED_FROM_PX = 40  # another start seldom helps a smaller face, and a crowd has hundreds
 OTHER_WAYS_LONGEST_PX = 480  # enough to tell which way up a picture is, at a few tiles a try
 OTHER_WAY_LEAD = 5.0  # in `uprightness`: profiles and blurred faces look much the same any way up
+RIVAL_SHARE = 0.85  # of the surest detection's confidence, for one that lies another way to be tried
 SAME_WAY = 0.7  # the cosine of 45 degrees
 TWO_LOOKS_FROM_DEG = 25  # the landmarks of a turned face are less sure
 _BRIGHTER = (255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
@@ -133,10 +134,10 @@ class FaceFinder:
     def _finish(self, rgb: Image, face: Face) -> Face:
         if face.size_px < RETRIED_FROM_PX or (is_plain(face) and face.pose.turn_deg < TWO_LOOKS_FROM_DEG):
             return self.settle(rgb, face)
-        both = self.assess(rgb, self.measurer.look_twice(rgb, face))
-        return (
-            both if both.quality > SURE_FACE else max(both, self.assess(rgb, face), key=lambda f: f.quality)
-        )
+        both = self.settle(rgb, self.measurer.look_twice(rgb, face))
+        if both.quality > LIKELY_FACE:
+            return both
+        return max(self.assess(rgb, both), self.assess(rgb, face), key=lambda each: each.quality)
 
     def _confirm(self, rgb: Image, group: list[Detection]) -> Face | None:
         first, best = group[0], None
@@ -144,7 +145,8 @@ class FaceFinder:
             return None
         # A profile's roll is hard to tell from five points, so a level start is tried too.
         level = first._replace(angle=round(first.angle / QUARTER_TURN) * QUARTER_TURN)
-        other_way = [found for found in group if math.cos(found.angle - first.angle) < SAME_WAY][:1]
+        rivals = (found for found in group if found.confidence > RIVAL_SHARE * first.confidence)
+        other_way = [found for found in rivals if math.cos(found.angle - first.angle) < SAME_WAY][:1]
         for proposal in [first, *(other_way or group[1:2]), level]:
             face = self.measurer.measure(rgb, proposal.region, proposal)
             if may_be_face(face, rgb) and (best is None or uprightness(face) > uprightness(best)):

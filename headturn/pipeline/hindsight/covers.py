@@ -93,7 +93,7 @@ def covers_of(faces: VideoFaces, kept: Collection[int]) -> dict[int, Covers]:
             covers[number].seen.append(box)
         for number, box in _guesses(path, times_s, faces.cuts):
             # A face that is seen in just that place has a verdict of its own.
-            if number in covers and all(iou(box, other.box) <= SAME_PLACE_IOU for other in sightings[number]):
+            if number in covers and all(box.iou(other.box) <= SAME_PLACE_IOU for other in sightings[number]):
                 covers[number].guessed.append(box)
     return covers
 
@@ -110,12 +110,7 @@ def apart_from(boxes: Iterable[Box], known: Sequence[Box]) -> list[Box]:
 def _is_part_of(box: Box, other: Box) -> bool:
     """A tile's edge may leave the detector only part of a face."""
     overlap = box.overlap(other)
-    return overlap > 0 and (iou(box, other) > SAME_PLACE_IOU or (box.area < other.area and overlap > WITHIN))
-
-
-def iou(first: Box, second: Box) -> float:
-    shared = first.overlap(second) * min(first.area, second.area)
-    return shared / max(first.area + second.area - shared, 1e-9)
+    return overlap > 0 and (box.iou(other) > SAME_PLACE_IOU or (box.area < other.area and overlap > WITHIN))
 
 
 def _fill_oval(mask: Image, centre_xy: tuple[float, float], radii: Floats, value: int) -> None:
@@ -144,9 +139,7 @@ def _linked(boxes: dict[int, list[Box]]) -> list[Path]:
     for number in sorted(boxes):
         before, going = going, []
         for box in boxes[number]:
-            path = next(
-                (p for last, p in before if number not in p and iou(last, box) > SAME_PLACE_IOU), None
-            )
+            path = next((p for last, p in before if number not in p and last.iou(box) > SAME_PLACE_IOU), None)
             if path is None:
                 paths.append(path := {})
             path[number] = box

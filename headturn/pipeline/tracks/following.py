@@ -11,7 +11,7 @@ from headturn.pipeline.faces.finder import RETRIED_FROM_PX, FaceFinder, overlaps
 from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE, in_company, is_plain
 from headturn.pipeline.faces.tiles import Tile, sideways_tiles
 from headturn.pipeline.tracks.scheduler import BUSY_FOR_S, SEARCH_PERIODS_S, SEARCH_SHRINK, Effort, Scheduler
-from headturn.pipeline.tracks.tracklets import STEADY_CORRELATION, Tracklet, patch_at
+from headturn.pipeline.tracks.tracklets import SIMILAR_CORRELATION, SMALLEST_NAMED_PX, Tracklet, patch_at
 
 MERGED_OVERLAP = 0.7  # faces that pass one another share less; more is two tracklets on one face
 
@@ -43,7 +43,7 @@ class Follower:
 
     def search(self, rgb: Image, time_s: float) -> None:
         """Add newcomers, and mark those that are due for a probe."""
-        known = [t.face.region for t in self.tracklets if t.face.confidence >= LIKELY_FACE]
+        known = [face.region for face in self._known()]
         if tiles := self.scheduler.due(known):
             self._search(rgb, time_s, tiles)
             self._untried = self._untried or [2, 3, 1]
@@ -59,13 +59,21 @@ class Follower:
             for each in self.refused
             if time_s - each.time_s < SEARCH_PERIODS_S[1]
             and each.face.confidence < POSSIBLE_FACE
-            and patch_at(rgb, each.face.region) @ each.patch > STEADY_CORRELATION
+            and (
+                each.face.size_px < SMALLEST_NAMED_PX
+                or patch_at(rgb, each.face.region) @ each.patch > SIMILAR_CORRELATION
+            )
         ]
-        known = [t.face for t in self.tracklets if t.face.confidence >= LIKELY_FACE]
+        known = self._known()
         tiles += [tile.turned(self._quarter_turns) for tile in tiles if self._quarter_turns]
         found = self._finder.search(rgb, tiles, known, [each.face for each in self.refused])
         for face in ordered_map(partial(self._finder.settle, rgb), found):
             self._take(rgb, time_s, face, in_company(face.confidence, len(known)))
+
+    def _known(self) -> list[Face]:
+        """The faces that a search could not place better."""
+        faces = (tracklet.face for tracklet in self.tracklets)
+        return [face for face in faces if face.confidence >= LIKELY_FACE or face.size_px < RETRIED_FROM_PX]
 
     def _take(self, rgb: Image, time_s: float, face: Face, confidence: float) -> None:
         """A likely face takes the place of a doubtful tracklet, under the same id."""

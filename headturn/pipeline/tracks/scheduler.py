@@ -19,7 +19,7 @@ from headturn.pipeline.faces.tiles import Tile
 class Effort(NamedTuple):
     """The rates were chosen while watching the footage in docs/accuracy.md."""
 
-    tiles_a_second: float = 16  # a tile takes about a millisecond
+    tiles_a_second: float = 12  # a tile takes about a millisecond
     rest_correlation: float = 0.965  # a face whose picture stays this alike keeps its landmarks...
     rest_s: float = 0.07  # ...for this long
     probe_period_s: float = 0  # between two probes of a face that can be read and has hardly changed
@@ -27,7 +27,8 @@ class Effort(NamedTuple):
 
 
 USUAL = Effort()
-FAST = Effort(tiles_a_second=8, rest_correlation=0.92, rest_s=0.2, probe_period_s=0.4)
+FAST = Effort(tiles_a_second=10, rest_correlation=0.92, rest_s=0.2, probe_period_s=0.4)
+FOLLOWING = Effort(rest_correlation=0.8, rest_s=0.5, probe_period_s=1)  # a face that is too small to name
 
 SEARCH_SHRINK = 1.5  # of the picture; a face gets many tries, unlike one in a photo
 SAMPLE_STEP_PX = 8  # a face of 20 pixels covers six samples
@@ -35,7 +36,7 @@ CHANGED_LEVELS, CHANGED_SHARE = 16, 0.003  # above a webcam's noise
 # Between two frames, television's cuts correlate below 0.4, and a handheld camera's jolts above 0.55.
 CUT_CORRELATION = 0.5
 SEARCH_PERIODS_S = 0.16, 1.0, 10.0  # of a tile: the least; the most once it has changed; the most anyway
-BUSY_GAIN, BUSY_FOR_S = 3, 2.0  # people come in groups
+BUSY_GAIN, BUSY_FOR_S = 4, 2.0  # people come in groups
 
 
 @dataclass(eq=False)
@@ -54,7 +55,7 @@ class Scheduler:
         self._watched = [_Watched(tile) for tile in tiles]
         self._samples = np.zeros((0, 0), np.uint8)
         self._time_s = self._credit = 0.0
-        self._busy_until_s = -math.inf
+        self._busy_until_s = self._hurried_s = -math.inf
 
     def advance(self, rgb: Image, time_s: float) -> bool:
         """Take in the next frame. True if it begins another shot."""
@@ -63,21 +64,23 @@ class Scheduler:
             np.ascontiguousarray(rgb[::SAMPLE_STEP_PX, ::SAMPLE_STEP_PX, 1]),
         )
         is_cut = not before.size or time_s < self._time_s or _is_another_shot(before, self._samples)
+        gap_s, self._time_s = time_s - self._time_s, time_s
         if is_cut:
             self.search_again()
         else:
             rate = self.effort.tiles_a_second * (BUSY_GAIN if time_s < self._busy_until_s else 1)
             rate = max(rate, len(self._watched) / SEARCH_PERIODS_S[1])
-            self._credit = min(self._credit, 1) + rate * (time_s - self._time_s)
-        self._time_s = time_s
+            self._credit = min(self._credit, 1) + rate * gap_s
         return is_cut
 
     def expect_more(self) -> None:
-        """A search has just found someone new."""
-        self._busy_until_s = self._time_s + BUSY_FOR_S
+        """A search has just found someone new. After a cut or a loss, that says nothing of more to come."""
+        if self._time_s > self._hurried_s:
+            self._busy_until_s = self._time_s + BUSY_FOR_S
 
     def search_again(self, near: Square | None = None) -> None:
         """At once: everywhere, or where a face was lost."""
+        self._hurried_s = self._time_s
         for watched in self._watched:
             if near is None or watched.tile.suits(near):
                 watched.searched_s = watched.checked_s = -math.inf

@@ -16,8 +16,9 @@ from headturn.pipeline.tracks.tracklets import CORRELATION_S, GRACE_S, Tracklet
 
 # In nats. A track that ends needlessly is named again at once, while one that runs on books a stranger.
 PARTING_EVIDENCE = 4.0
-# A stranger's track is as good as so many photos at finding a likeness: by any one look, and by their mean.
-LOOK_TRIES, POOL_TRIES = 10, 2
+# At finding a likeness, a stranger's track is as good as 5 photos by its best look, and 2 by its pool
+# (scripts/fit_tries.py). The two ways share the rate that a photo has to itself.
+LOOK_TRIES, POOL_TRIES = 2 * 5, 2 * 2
 LEAST_INSIDE = 0.8  # of a face, for it to gain a name; the networks make up what the picture's edge cuts off
 POOLED_FRAMES = 30
 NEARER = 1.25  # a face that has grown so much has walked into other light, and shows more
@@ -87,18 +88,18 @@ class Track:
         if not self._looks or tracklet.is_carried:
             return not self._looks
         match, waited_s = tracklet.match or self.match, tracklet.time_s - self._looked_s
-        pause_s = effort.naming_period_s
-        if not self.person:
-            pause_s = min((tracklet.time_s - self._started_s) / 4, pause_s)
-        if waited_s >= pause_s or match.probe.traits.quality < LEAST_PHOTO_QUALITY:
-            return waited_s >= pause_s
+        if waited_s >= effort.naming_period_s or not tracklet.is_readable:
+            return waited_s >= effort.naming_period_s
         if self.person:
-            is_in_doubt = self._doubt > 0 or match.evidence(self.person) < -PARTING_EVIDENCE / 2
-            is_in_doubt |= not tracklet.steady and self.evidence(match.probe) < PARTING_EVIDENCE
-            return is_in_doubt
-        likely = math.log(match.photo_count or 1) - PARTING_EVIDENCE / 2
-        is_in_doubt = any(match.evidence(best) > likely for best in match.candidates[:1])
-        return is_in_doubt or match.probe.traits.clarity > self._best_clarity + 0.1
+            is_shaken = not tracklet.steady and self.evidence(match.probe) < PARTING_EVIDENCE
+            return is_shaken or self._doubt > 0 or match.evidence(self.person) < -PARTING_EVIDENCE / 2
+        nearest, age_s = self.decision.candidate, tracklet.time_s - self._started_s
+        is_near = nearest and nearest.similarity > self.decision.threshold - self.pooled.calibration.deviation
+        is_near = is_near or self.decision.reason is Reason.PENDING
+        return (
+            waited_s >= age_s / (16 if is_near else 1)
+            or match.probe.traits.clarity > self._best_clarity + 0.1
+        )
 
     def _strong_look(self, rgb: Image, face: Face, dictionary: Dictionary) -> tuple[Face, Match]:
         """Unless a name is near, the networks take turns, and so do the face and its mirror image."""
@@ -133,6 +134,8 @@ class Track:
                 return False
         if self._matcher.settings.paper or _is_same(alone.named, self.person):
             self.decision = alone
+        elif alone.named and not self.person:
+            self.decision = replace(alone, reason=Reason.PENDING)
         elif self.person:
             is_kept = self._doubt < PARTING_EVIDENCE / 2
             self.decision = replace(

@@ -105,4 +105,6 @@ def _log_odds(track: Track, tracklet: Tracklet) -> float:
         not is_followed and apart > 1 + REACH_A_SECOND * (tracklet.time_s - last.time_s)
     ):
         return -1e3
-    return track.evidence(tracklet.match.probe) + (1 if is_followed else -PARTING_EVIDENCE - apart)
+    return track.evidence(tracklet.match.probe) + (
+        PARTING_EVIDENCE / 2 if is_followed else -PARTING_EVIDENCE - apart
+    )

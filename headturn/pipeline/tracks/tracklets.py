@@ -14,7 +14,7 @@ from headturn.core.rotation import Pose, mean_pose
 from headturn.core.warp import Square, inverse, warp
 from headturn.pipeline.faces.finder import FaceFinder, may_be_face
 from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE, SURE_FACE, Cues, log_odds
-from headturn.pipeline.tracks.scheduler import FAST, Effort
+from headturn.pipeline.tracks.scheduler import FOLLOWING, Effort
 
 PATCH_PX, PATCH_SHARE = 24, 0.65  # of the face's region: the face without its background
 # Correlations between patches. One face in two frames on end nearly always reaches the first.
@@ -22,6 +22,7 @@ STEADY_CORRELATION, SIMILAR_CORRELATION = 0.9, 0.8
 CORRELATION_S = 0.2  # frames this far apart count as separate looks
 GRACE_S = 1.5  # for a face that the networks no longer see; a hand or a glance upward seldom lasts longer
 CARRIED_STEP = 0.1  # of the face's region, in one frame
+SMALLEST_NAMED_PX = 24
 MOST_UNCHECKED = 5
 POSE_JITTER_DEG = 6.0  # a smaller change is partly jitter, and is blended with the last reading
 _SURE = log_odds(SURE_FACE)
@@ -55,16 +56,23 @@ class Tracklet:
         return not self.face.cues
 
     @property
+    def is_readable(self) -> bool:
+        """Any other face is only followed."""
+        return self.face.size_px >= SMALLEST_NAMED_PX and self.face.quality >= LEAST_PHOTO_QUALITY
+
+    @property
     def is_due(self) -> bool:
         return self.probed is not None and self.probed[0] == self.time_s
 
     def followed(self, finder: FaceFinder, rgb: Image, time_s: float, effort: Effort) -> Tracklet | None:
         """Itself in the next frame, if it is still there."""
-        (measured_s, measured_patch), effort = self.measured, self._effort(effort)
+        (measured_s, measured_patch), effort = self.measured, effort if self.is_readable else FOLLOWING
         if self.is_confirmed and not self.is_carried and time_s - measured_s <= effort.rest_s:
             moved, correlation = self._shifted(rgb, measured_patch)
             if correlation > effort.rest_correlation:
                 return moved._weighed(self.face.confidence, time_s)
+        if self.is_carried and self.unchecked % 3 and (carried := self._carried_along(rgb)):
+            return carried._weighed(0, time_s)
         face = self._measured(finder, rgb)
         confidence = face.confidence if face else 0
         # Doubtful landmarks wander off the face, so the last good ones are better while they still fit.
@@ -91,20 +99,13 @@ class Tracklet:
 
     def scheduled(self, effort: Effort) -> Tracklet:
         """Itself, marked as due if it is new, looks different, or has waited for long enough."""
-        if self.probed and (
-            self.is_carried
-            or (
-                (self.steady or self.face.quality < LEAST_PHOTO_QUALITY)
-                and self.time_s - self.probed[0] < self._effort(effort).probe_period_s
-                and float(self.patch @ self.probed[1]) > SIMILAR_CORRELATION
-            )
-        ):
-            return self
+        if self.probed:
+            probed_s, probed_patch = self.probed
+            is_same = self.steady and float(self.patch @ probed_patch) > SIMILAR_CORRELATION
+            is_recent = self.time_s - probed_s < (effort if self.is_readable else FOLLOWING).probe_period_s
+            if self.is_carried or (is_recent and (is_same or not self.is_readable)):
+                return self
         return replace(self, probed=(self.time_s, self.patch)) if self.is_confirmed else self
-
-    def _effort(self, effort: Effort) -> Effort:
-        """A face that is too small or too dark to name is only followed."""
-        return FAST if self.face.quality < LEAST_PHOTO_QUALITY else effort
 
     def _weighed(self, confidence: float, time_s: float) -> Tracklet | None:
         """Wald's sequential test. What has long been a face may go unseen for long, and a flicker not."""
@@ -135,7 +136,11 @@ class Tracklet:
         # What passes in front of a face has edges too, and would carry it off.
         is_recognisable = moved.patch @ self.measured[1] > SIMILAR_CORRELATION / 2
         is_recognisable &= math.hypot(*moved.step_xy) < CARRIED_STEP * side
-        return replace(moved, face=face) if correlation > SIMILAR_CORRELATION and is_recognisable else None
+        return (
+            replace(moved, face=face, unchecked=self.unchecked + 1)
+            if correlation > SIMILAR_CORRELATION and is_recognisable
+            else None
+        )
 
     def _shifted(self, rgb: Image, patch: Floats) -> tuple[Tracklet, float]:
         """Itself, moved to where the patch fits best, and how well it fits."""

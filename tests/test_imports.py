@@ -1,0 +1,10 @@
+from graphlib import TopologicalSorter
+
+import grimp
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    graph = grimp.build_graph("headturn", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert "headturn.core.rasteriser" in imports["headturn.core.head"]  # lazy imports count too
+    assert len(list(TopologicalSorter(imports).static_order())) == len(imports)
