@@ -2,7 +2,7 @@
 
 Usage: python -m scripts.fit_pose DATA
 
-The weights that are kept have seen all of DATA/aflw2000, so its table in docs/accuracy.md comes from
+The weights that are kept have seen all of DATA/aflw2000, so the figures that it prints come from
 cross-validation here: each photo is read by weights that were fitted without it.
 """
 
@@ -29,7 +29,7 @@ from headturn.pipeline.faces.pose_reading import as_in_patch, pose_inputs
 from headturn.pipeline.loading import load_descriptor, load_finder
 from headturn.sources.photo import load_photo
 from scripts.degradations import degraded
-from scripts.doc_tables import ACCURACY_PAGE, markdown_table, rewrite_table
+from scripts.doc_tables import markdown_table
 from scripts.tuning_set import tuning_people
 
 FOLDS = 4
@@ -147,7 +147,7 @@ def main(data):
         ("Mean absolute Euler error, as papers give it", f"{scores['euler_error']['mean']:.1f}°"),
         ("Faces not found", f"{scores['faces_not_found']:.1%}"),
     ]
-    rewrite_table(ACCURACY_PAGE, "aflw2000", markdown_table([f"AFLW2000, {len(labels)} photos", ""], rows))
+    print(markdown_table([f"AFLW2000, {len(labels)} photos", ""], rows))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Time Headturn beside its peer, and rewrite the tables of docs/speed.md. Run it on an idle Linux machine.
 
-Usage: python -m scripts.speed DATA [peer|live|scale|large ...]
+Usage: python -m scripts.speed DATA [peer|live|scale|large ...]. ROUNDS in the environment gives medians of more.
 
 With ONEDNN_MAX_CPU_ISA=AVX2 and OPENCV_CPU_DISABLE=AVX512-SKX, `peer` writes the table for older processors.
 """
@@ -32,7 +32,7 @@ from scripts import speed_inputs as inputs
 from scripts.doc_tables import DOCS, markdown_table, rewrite_table
 from scripts.peer import Peer, write_sface
 
-REPEATS = 3
+REPEATS = int(os.environ.get("ROUNDS", 1))
 # A child's ru_maxrss starts from its parent's, so each command reports its own peak as it ends.
 REPORTING_PEAK = (
     "import atexit, re, sys; from headturn.app.cli import main;"
@@ -102,7 +102,7 @@ class Bench:
             ("Biwi 19 as PNG", png, {"every frame": ()}),
             ("Biwi 19 as H.264", self.video, both),
             ("The doorway, 4 faces", self.data / "doorway/doorway.mp4", both),
-            ("Television, 720p", inputs.television(self.data, self.work / "tv.mp4"), both),
+            ("Television, 720p, 2 faces", inputs.television(self.data, self.work / "tv.mp4"), both),
         ):
             # Taking turns spreads the machine's drift over all of them.
             rounds = [

@@ -69,7 +69,8 @@ def biwi_as_png(data, folder):
     return folder
 
 
-def television(data, path, first=200, frames=400):
+def television(data, path, first=906, frames=400):
+    """The stretch that shows the most faces."""
     with open_source(str(data / "clips/sitcom.mp4")) as source:
         return write_h264(path, (frame.rgb for frame in islice(source.frames(first), frames)), fps=24)
 

@@ -19,9 +19,9 @@ _MIN_SAMPLES = len(_UNIT_DISC) // 4
 _FACE_DEPTH_MM = 120.0  # anything further than this from the middle of a face is something else
 _FIRST_GUESS_MM = 1000.0
 
-# A face in Biwi has 8 mm of relief from the front, and its cheek just over 3 mm in profile. A Kinect's noise
+# A face in Biwi has 8 mm of relief from the front, and its cheek about 3 mm in profile. A Kinect's noise
 # grows with the square of the distance, and beyond this range it hides the difference from a plane.
-_FLAT_RELIEF_MM = 2.8
+_FLAT_RELIEF_MM = 2.7
 FLATNESS_RANGE_MM = 1300.0
 
 

@@ -35,6 +35,7 @@ class Matcher:
         self.descriptor = descriptor
         self.settings = settings
         self.false_name_rate = FALSE_NAME_RATES[settings.strictness]
+        self._photo_tries = len(DOUBTS) + 1 if descriptor.networks else 1  # each look is a chance to err
         self._classifier: BlockClassifier | None = None
         if settings.classifier != "cdm":
             self._classifier = BLOCK_CLASSIFIERS[settings.classifier]
@@ -90,7 +91,7 @@ class Matcher:
         """Takes `looks` only for as long as the answer is in doubt."""
         for (face, probe), doubt in zip(looks, (*DOUBTS, 0), strict=False):
             match = self.ranked(self.match(dictionary, probe, face))
-            decision = self.decide(match)
+            decision = self.decide(match, self._photo_tries)
             if not _is_in_doubt(decision, face, doubt * probe.calibration.deviation):
                 break
         return FaceResult(decision, pose, face, match, probe)

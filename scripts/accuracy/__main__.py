@@ -1,4 +1,4 @@
-"""Measure accuracy, and rewrite the tables in docs/accuracy.md and the last two in docs/classifiers.md.
+"""Measure accuracy, and rewrite the tables in docs/accuracy.md and docs/gallery.md.
 
 Usage: python -m scripts.accuracy DATA [SECTION...], where DATA is as in docs/contributing.md.
 Sections that run together share the faces that they find.
@@ -10,27 +10,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from headturn.parallel import shared_workers
-from scripts.accuracy import (
-    ablation,
-    classifiers,
-    enrolment,
-    footage,
-    hard_photos,
-    headline,
-    presets,
-    solidity,
-)
+from scripts.accuracy import ablation, enrolment, finding, headline, presets, solidity, tracking
 from scripts.accuracy.lab import Lab
 
 SECTIONS = {
     "headline": headline,
-    "footage": footage,
-    "solidity": solidity,
-    "hard-photos": hard_photos,
-    "enrolment": enrolment,
     "presets": presets,
     "ablation": ablation,
-    "classifiers": classifiers,
+    "finding": finding,
+    "tracking": tracking,
+    "solidity": solidity,
+    "enrolment": enrolment,
 }
 
 

@@ -1,108 +1,101 @@
-"""Each descriptor against the peer, at default settings."""
+"""Naming photos and a turning head, beside the peer, at default settings."""
 
-from headturn.evaluation.outcomes import Rates, mean, pose_error_deg
+import csv
+from dataclasses import replace
+from itertools import groupby
+
+from headturn.evaluation.outcomes import Rates, Shot, mean, pose_error_deg
 from headturn.evaluation.photo_sets import closed_set, open_set
-from headturn.evaluation.splits import is_moderate
+from headturn.evaluation.splits import Split
 from headturn.evaluation.wording import percent
-from scripts.accuracy.lab import PEER, small_galleries
-from scripts.accuracy.replays import HELD_FRAMES, biwi_outcomes, sweep_outcomes
+from headturn.sources.photo_folders import photo_files
+from scripts.accuracy.lab import PEER
+from scripts.accuracy.replays import biwi_outcomes
 from scripts.doc_tables import ACCURACY_PAGE, markdown_table, rewrite_table
+from scripts.tuning_set import age_of
 
-COLUMNS = {
-    "Peer": (PEER, False),
-    "`learned`": ("learned", False),
-    "`texture`": ("texture", False),
-    "`pixels`": ("pixels", False),
-    "Peer, held out": (PEER, True),
-    "`learned`, held out": ("learned", True),
-    "`texture`, held out": ("texture", True),
-}
-LONE_STRANGER_TRIALS = 20_000
+ONE_GENDER_GALLERY = 150
 
 
-def pointing_figures(lab, name, held_out):
-    contestant, split = lab.contestant(name), lab.split("pointing04", held_out)
-    halves, ranking = Rates.of(open_set(contestant, split)), closed_set(contestant, split)
-    moderate = [outcome for outcome in ranking if is_moderate(outcome.shot)]
-    return {
-        "Pointing'04: rank-1": percent(Rates.of(ranking).rank1),
-        "Pointing'04: rank-1 within 45° of pan and 30° of tilt": percent(Rates.of(moderate).rank1),
-        "Pointing'04 by halves: enrolled people not named": percent(1 - halves.named),
-        "Pointing'04 by halves: strangers named": percent(halves.strangers_named),
-    }
+def mask_split(data):
+    shots = [Shot(path.parent.name, path) for path in photo_files(data / "masks")]
+    return Split(*([shot for shot in shots if (shot.path.stem == "bare") == bare] for bare in (True, False)))
 
 
-def cfp_figures(lab, name, held_out):
-    rates = Rates.of(closed_set(lab.contestant(name), lab.split("cfp", held_out)))
-    return {"CFP profiles: rank-1 error": percent(1 - rates.rank1)}
+def gender_split(lab, gender):
+    with (lab.data / "lfw_gender.csv").open() as file:
+        names = {name for name, label in csv.reader(file) if label == gender}
+    split = lab.split("lfw").only(lambda shot: shot.person in names)
+    left_out = set(split.people[ONE_GENDER_GALLERY:])
+    kept = split.only(lambda shot: shot.person not in left_out)
+    return replace(kept, strangers=kept.strangers + [s for s in split.probes if s.person in left_out])
 
 
-def lfw_figures(lab, name, held_out):
-    contestant, split = lab.contestant(name), lab.split("lfw", held_out)
-    everyone = Rates.of(open_set(contestant, split))
-    alone = Rates.of(small_galleries(contestant, split, 1, LONE_STRANGER_TRIALS))
-    return {
-        "LFW, all enrolled: named rightly": percent(everyone.named),
-        "LFW, all enrolled: strangers named": percent(everyone.strangers_named),
-        "LFW, 1 enrolled: that person named": percent(alone.named),
-        "LFW, 1 enrolled: strangers named": percent(alone.strangers_named, 2),
-    }
+def age_split(data, youngest, oldest):
+    """Each child's first photo within these ages is enrolled."""
+    shots = [
+        Shot(path.name[:3], path) for path in photo_files(data / "ages") if youngest <= age_of(path) <= oldest
+    ]
+    people = [list(photos) for _, photos in groupby(shots, lambda shot: shot.person)]
+    return Split([photos[0] for photos in people], [shot for photos in people for shot in photos[1:]])
 
 
-def photo_table(lab):
-    measures = pointing_figures, cfp_figures, lfw_figures
-    return _table(
-        {
-            title: {label: cell for measure in measures for label, cell in measure(lab, *column).items()}
-            for title, column in COLUMNS.items()
-        }
-    )
+def named(contestant, split):
+    outcomes = open_set(contestant, split)
+    rates, strangers = Rates.of(outcomes), sum(outcome.stranger for outcome in outcomes)
+    return f"{percent(rates.named)} / {round(rates.strangers_named * strangers)} of {strangers:,}"
 
 
-def biwi_figures(lab, name):
-    outcomes = biwi_outcomes(lab, name)
-    rates = Rates.of(outcomes)
-    figures = {
-        "Rank-1": percent(rates.rank1),
-        "Named rightly": percent(rates.named),
-        "Frames with a wrong name": wrong_names(outcomes),
-    }
-    for label, offset_removed in ("Pose error", False), ("Pose error, offset removed", True):
-        error = pose_error_deg([outcomes], offset_removed=offset_removed)
-        figures[f"{label}: mean (yaw, pitch, roll)"] = (
-            "{:.1f}° ({:.1f}, {:.1f}, {:.1f})".format(mean(error), *error) if error else "-"
-        )
-    return figures
+def rank1_error(contestant, split):
+    return percent(1 - Rates.of(closed_set(contestant, split)).rank1)
 
 
-def sweep_figures(lab, name, held_out):
-    figures = {}
-    for label, frames_a_photo, fast in (
-        ("1 frame a photo", 1, False),
-        ("1 frame a photo, `--fast`", 1, True),
-        (f"{HELD_FRAMES} frames a photo", HELD_FRAMES, False),
-        (f"{HELD_FRAMES} frames a photo, `--fast`", HELD_FRAMES, True),
+def named_among_all(contestant, split):
+    rates = Rates.of(closed_set(contestant, split))
+    return f"{percent(rates.named)} / {percent(rates.wrongly_named)}"
+
+
+def photo_rows(lab):
+    for title, measure, split in (
+        ("LFW, 500 enrolled", named, lab.split("lfw")),
+        ("LFW, only women", named, gender_split(lab, "female")),
+        ("LFW, only men", named, gender_split(lab, "male")),
+        ("Pointing'04, any turn", named, lab.split("pointing04")),
+        ("ORL, one camera", named, lab.split("orl")),
+        ("Georgia Tech, one camera", named, lab.split("georgia_tech")),
+        ("Children under 6", named, age_split(lab.data, 0, 5)),
+        ("Children from 6 to 12", named, age_split(lab.data, 6, 12)),
+        ("Real masks: named / wrongly named", named_among_all, mask_split(lab.data)),
+        ("CFP profiles: rank-1 error", rank1_error, lab.split("cfp")),
     ):
-        outcomes = sweep_outcomes(lab, name, frames_a_photo, held_out=held_out, fast=fast)
-        figures[f"{label}: named rightly"] = percent(Rates.of(outcomes).named)
-        figures[f"{label}: frames with a wrong name"] = wrong_names(outcomes)
-    return figures
+        peer, ours, held_out = lab.contestant(PEER), lab.contestant("learned"), lab.held_out(split)
+        cells = (
+            measure(who, some) if some.probes else "-" for some in (split, held_out) for who in (peer, ours)
+        )
+        yield [title, *cells]
 
 
-def wrong_names(outcomes):
-    return f"{sum(outcome.named_wrongly for outcome in outcomes)} of {len(outcomes):,}"
+def biwi_rows(lab):
+    for title, name in (
+        ("Peer", PEER),
+        ("Headturn", "learned"),
+        ("`texture`", "texture"),
+        ("`pixels`", "pixels"),
+    ):
+        outcomes = biwi_outcomes(lab, name)
+        rates, error = Rates.of(outcomes), pose_error_deg([outcomes], offset_removed=False)
+        wrong = f"{sum(outcome.named_wrongly for outcome in outcomes)} of {len(outcomes)}"
+        yield [
+            title,
+            percent(rates.rank1),
+            percent(rates.named),
+            wrong,
+            f"{mean(error):.1f}°" if error else "-",
+        ]
 
 
 def rewrite(lab):
-    rewrite_table(ACCURACY_PAGE, "photos", photo_table(lab))
-    biwi = {title: biwi_figures(lab, name) for title, (name, held_out) in COLUMNS.items() if not held_out}
-    rewrite_table(ACCURACY_PAGE, "biwi", _table(biwi))
-    sweep = {title: sweep_figures(lab, *column) for title, column in COLUMNS.items()}
-    rewrite_table(ACCURACY_PAGE, "sweep", _table(sweep))
-
-
-def _table(columns):
-    labels = next(iter(columns.values()))
-    return markdown_table(
-        ["", *columns], ([row, *(cells[row] for cells in columns.values())] for row in labels)
-    )
+    header = ["Named / strangers named", "Peer", "Headturn", "Peer, held out", "Headturn, held out"]
+    rewrite_table(ACCURACY_PAGE, "photos", markdown_table(header, photo_rows(lab)))
+    header = ["", "Rank-1", "Named", "Wrong names", "Pose error"]
+    rewrite_table(ACCURACY_PAGE, "biwi", markdown_table(header, biwi_rows(lab)))

@@ -40,9 +40,12 @@ class Lab:
     def finder(self, name):
         return self._examiner(name).finder
 
+    def held_out(self, split):
+        return split.only(lambda shot: shot.path not in self._tuned_on)
+
     def _split(self, dataset, held_out=False):
         split = read_split(dataset, self.data / dataset)
-        return split.only(lambda shot: shot.path not in self._tuned_on) if held_out else split
+        return self.held_out(split) if held_out else split
 
     def _new_examiner(self, name):
         descriptor = load_descriptor(name)

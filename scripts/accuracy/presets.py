@@ -9,12 +9,9 @@ from headturn.pipeline.settings import FALSE_NAME_RATES
 from scripts.accuracy.lab import small_galleries
 from scripts.doc_tables import ACCURACY_PAGE, markdown_table, rewrite_table
 
-GALLERY_SIZES = (1, 10, 50)
-STRANGER_TRIALS = 10_000
-COLUMNS = {
-    **{f"`{preset}`": ("learned", preset) for preset in FALSE_NAME_RATES},
-    **{f"`{name}`, `balanced`": (name, "balanced") for name in ("texture", "pixels")},
-}
+GALLERY_SIZES = (1, 10)
+STRANGER_TRIALS = 5000
+COLUMNS = {f"`{preset}`": ("learned", preset) for preset in FALSE_NAME_RATES}
 
 
 def preset_table(lab, experiments, columns):
@@ -35,12 +32,7 @@ def rewrite(lab):
         for size in (*(size for size in GALLERY_SIZES if size < len(lfw.people)), len(lfw.people))
     }
     held_out |= _by_halves(lab, {"pointing04": "Pointing'04", "cfp": "CFP profiles"}, held_out=True)
-    learned = {title: column for title, column in COLUMNS.items() if column[0] == "learned"}
-    rewrite_table(ACCURACY_PAGE, "presets", preset_table(lab, held_out, learned))
-    studios = _by_halves(
-        lab, {"orl": "ORL", "georgia_tech": "Georgia Tech", "yale_b": "Yale B"}, held_out=False
-    )
-    rewrite_table(ACCURACY_PAGE, "one-camera", preset_table(lab, studios, COLUMNS))
+    rewrite_table(ACCURACY_PAGE, "presets", preset_table(lab, held_out, COLUMNS))
 
 
 def _by_halves(lab, titles, held_out):

@@ -23,20 +23,18 @@ def biwi_outcomes(lab, name, *, tracking=True):
     return examine(lab.contestant(PEER), *_biwi_shots(lab))
 
 
-def biwi_run(lab, name, *, tracking=True, classifier="cdm"):
-    key = BIWI_SEQUENCE, name, tracking, classifier
+def biwi_run(lab, name, *, tracking=True):
+    key = BIWI_SEQUENCE, name, tracking
     if key not in lab.replays:
         enrolled, _ = _biwi_shots(lab)
         first_frame = enrolled[0].path
-        with _recogniser_of(lab, enrolled, Settings(name, classifier=classifier)) as recogniser:
+        with _recogniser_of(lab, enrolled, Settings(name)) as recogniser:
             lab.replays[key] = replay(recogniser, first_frame.parent, [first_frame], tracking=tracking)
     return lab.replays[key]
 
 
 def sweep_outcomes(lab, name, frames_a_photo, *, held_out=False, fast=False, tracking=True):
     sweep = build_sweep(lab.split("pointing04", held_out), frames_a_photo)
-    if name == PEER:
-        return examine(lab.contestant(PEER), *sweep)
     key = "sweep", name, frames_a_photo, held_out, fast, tracking
     if key not in lab.replays:
         with _recogniser_of(lab, sweep.enrolled, Settings(name)) as recogniser:

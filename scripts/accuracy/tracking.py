@@ -1,7 +1,7 @@
 """From frames in to visits out: IDF1, identity switches, wrong names and wrong seconds."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import pairwise, product
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
@@ -9,15 +9,19 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from headturn.evaluation.wording import percent
+from headturn.parallel import ordered_map
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.visits.log import VisitLog
 from headturn.pipeline.visits.strangers import Strangers
 from headturn.sources.opening import open_source
+from headturn.sources.photo import load_photo
 from headturn.sources.source import Source
 from scripts.accuracy import scenes
 from scripts.doc_tables import ACCURACY_PAGE, markdown_table, rewrite_table
+from scripts.peer import Peer
 
 SAME_FACE_IOU = 0.3
+ALSO_FAST = "The doorway", "Dissolves to a stranger, 1 to 5 s", "A queue of 50 strangers, twice"
 DOORWAY_VARIANTS = {
     "mirrored": {"mirrored": True},
     "dark": {"gain": 0.4},
@@ -113,10 +117,10 @@ def experiments(data, *, held_out=True):
     yield "Dissolves to a stranger, 1 to 5 s", list(map(scenes.dissolve, pairs, lengths, strict=True))
     yield (
         "Dissolves from a stranger",
-        [scenes.dissolve(*each, backwards=True) for each in zip(pairs, lengths, strict=True)],
+        [scenes.dissolve(*each, backwards=True) for each in zip(pairs[::2], lengths[::2], strict=True)],
     )
-    yield "Cuts to a stranger", [scenes.dissolve(pair, 0) for pair in pairs]
-    yield "A swap behind a board", list(map(scenes.hiding, pairs))
+    yield "Cuts to a stranger", [scenes.dissolve(pair, 0) for pair in pairs[::2]]
+    yield "A swap behind a board", list(map(scenes.hiding, pairs[::2]))
     yield "A stranger crosses in front", list(map(scenes.crossing, pairs[12:]))
     yield "A queue of 50 strangers, twice", [scenes.queue(data, rounds=2)]
 
@@ -133,7 +137,33 @@ def row(title, counts):
     ]
 
 
-def webcam_row(data, *, fast):
+def peer_row(data):
+    halves, counts = scenes.doorway(data), Counter()
+    peers = [Peer() for _ in halves]
+    for peer, half in zip(peers, halves, strict=True):
+        for name, photo in half.enrolled.items():
+            peer.enrol(name, load_photo(photo))
+    for faces, truth in ordered_map(
+        lambda each: (peers[0].faces(each[0].rgb, embedded=True), each[1]), halves[0].frames()
+    ):
+        for peer, (person, label) in product(peers, truth.items()):
+            name = next(
+                (peer.name_of(vector) for box, vector in faces if box.iou(label) >= SAME_FACE_IOU), None
+            )
+            counts.update(
+                labelled=1,
+                enrolled=person in peer.names,
+                named=name == person,
+                wrong=name not in (None, person),
+            )
+    named, wrong = (
+        percent(counts["named"] / counts["enrolled"]),
+        f"{counts['wrong']} of {counts['labelled']:,}",
+    )
+    return ["The doorway, by the peer", "-", "-", named, wrong, "-", "-"]
+
+
+def webcam_row(data):
     """Every other person is enrolled from their first clip's first frame; then the others are.
 
     Only the largest face is labelled. Colleagues behind it may be among the eight, and are counted apart.
@@ -146,7 +176,7 @@ def webcam_row(data, *, fast):
                 with open_source(str(firsts[person])) as source:
                     recogniser.enrol(person, next(source.frames()).rgb, "largest")
             for clip in clips:
-                for result in recogniser.replay(clip, fast=fast):
+                for result in recogniser.replay(clip):
                     *behind, name = [None, *(f.name for f in sorted(result.faces, key=lambda f: f.box.area))]
                     counts.update(frames=1, enrolled=clip.name[:4] in half, named=name == clip.name[:4])
                     counts.update(wrong=name not in (None, clip.name[:4]), behind=any(behind))
@@ -167,9 +197,9 @@ def rewrite(lab):
         "Wrong seconds",
         "Groups for strangers; mixed",
     ]
-    for mark, fast in ("tracks", False), ("tracks-fast", True):
-        rows = [
-            row(title, sum((play(scene, fast=fast) for scene in some), Counter()))
-            for title, some in experiments(lab.data)
-        ]
-        rewrite_table(ACCURACY_PAGE, mark, markdown_table(header, [*rows, webcam_row(lab.data, fast=fast)]))
+    rows = [peer_row(lab.data)]
+    for title, some in experiments(lab.data):
+        for fast in (False, True) if title in ALSO_FAST else (False,):
+            counts = sum((play(scene, fast=fast) for scene in some), Counter())
+            rows.append(row(title + ", `--fast`" * fast, counts))
+    rewrite_table(ACCURACY_PAGE, "tracks", markdown_table(header, [*rows, webcam_row(lab.data)]))

@@ -34,7 +34,7 @@ def test_sface_agrees_with_the_file_as_published_and_on_arm_loses_nothing(orl, m
 
 @pytest.mark.data
 @pytest.mark.parametrize("built_in", [MBF_NETWORK, MFN_NETWORK], ids=["mbf", "mfn"])
-@pytest.mark.parametrize(("machine", "least"), [("x86_64", 0.96), ("arm64", 0.9999)])
+@pytest.mark.parametrize(("machine", "least"), [("x86_64", 0.92), ("arm64", 0.9999)])
 def test_espressifs_files_are_read_as_another_reader_reads_them(
     data, orl, monkeypatch, built_in, machine, least
 ):

@@ -7,8 +7,7 @@ from headturn import HeadturnError
 from headturn.core.rotation import Pose
 from headturn.pipeline.enrolment.outcomes import SomeoneElse
 from headturn.sources.photo import load_photo
-from scripts.accuracy.occlusion import draw_mask
-from tests.faces import head_of, view_of
+from tests.faces import draw_mask, head_of, view_of
 from tests.recordings import scene
 
 

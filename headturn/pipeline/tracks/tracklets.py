@@ -21,7 +21,7 @@ PATCH_PX, PATCH_SHARE = 24, 0.65  # of the face's region: the face without its b
 STEADY_CORRELATION, SIMILAR_CORRELATION = 0.9, 0.8
 CORRELATION_S = 0.2  # frames this far apart count as separate looks
 GRACE_S = 1.5  # for a face that the networks no longer see; a hand or a glance upward seldom lasts longer
-CARRIED_STEP = 0.1  # of the face's region, in one frame
+CARRIED_REACH = 0.2  # of the face's region
 SMALLEST_NAMED_PX = 24
 MOST_UNCHECKED = 5
 POSE_JITTER_DEG = 6.0  # a smaller change is partly jitter, and is blended with the last reading
@@ -38,7 +38,7 @@ class Tracklet:
     patch: Floats  # a small picture of the face, of mean 0 and length 1
     belief: float  # the log-odds that it is a face, added up over its frames
     is_confirmed: bool  # that belief has been sure
-    measured: tuple[float, Floats]  # the time and the patch when the networks last saw it
+    measured: tuple[float, Floats, Square]  # the time, the patch and the region when the networks last saw it
     probed: tuple[float, Floats] | None = None  # likewise, when it was last due for a probe
     match: Match | None = None  # of this frame's probe, if it gets one
     steady: bool = False  # it is nearly the picture that the previous frame had
@@ -48,7 +48,15 @@ class Tracklet:
     @classmethod
     def found(cls, tracklet_id: int, rgb: Image, face: Face, time_s: float, confidence: float) -> Tracklet:
         patch, belief = patch_at(rgb, face.region), log_odds(confidence)
-        return cls(tracklet_id, face, time_s, patch, min(belief, _SURE), belief >= _SURE, (time_s, patch))
+        return cls(
+            tracklet_id,
+            face,
+            time_s,
+            patch,
+            min(belief, _SURE),
+            belief >= _SURE,
+            (time_s, patch, face.region),
+        )
 
     @property
     def is_carried(self) -> bool:
@@ -57,8 +65,12 @@ class Tracklet:
 
     @property
     def is_readable(self) -> bool:
-        """Any other face is only followed."""
         return self.face.size_px >= SMALLEST_NAMED_PX and self.face.quality >= LEAST_PHOTO_QUALITY
+
+    @property
+    def is_remote(self) -> bool:
+        """It cannot be read, and is too small to become readable soon, so it is only followed."""
+        return not self.is_readable and self.face.size_px < 2.5 * SMALLEST_NAMED_PX
 
     @property
     def is_due(self) -> bool:
@@ -66,7 +78,7 @@ class Tracklet:
 
     def followed(self, finder: FaceFinder, rgb: Image, time_s: float, effort: Effort) -> Tracklet | None:
         """Itself in the next frame, if it is still there."""
-        (measured_s, measured_patch), effort = self.measured, effort if self.is_readable else FOLLOWING
+        (measured_s, measured_patch, _), effort = self.measured, FOLLOWING if self.is_remote else effort
         if self.is_confirmed and not self.is_carried and time_s - measured_s <= effort.rest_s:
             moved, correlation = self._shifted(rgb, measured_patch)
             if correlation > effort.rest_correlation:
@@ -86,7 +98,7 @@ class Tracklet:
             self,
             face=face.noting(pose=_smoothed(self.face.pose, face.pose)) if steady else face,
             patch=patch,
-            measured=(time_s, patch),
+            measured=(time_s, patch, face.region),
             steady=steady,
             step_xy=((face.region.x - x + self.step_xy[0]) / 2, (face.region.y - y + self.step_xy[1]) / 2),
             unchecked=(self.unchecked + 1) % (MOST_UNCHECKED + 1),
@@ -102,8 +114,8 @@ class Tracklet:
         if self.probed:
             probed_s, probed_patch = self.probed
             is_same = self.steady and float(self.patch @ probed_patch) > SIMILAR_CORRELATION
-            is_recent = self.time_s - probed_s < (effort if self.is_readable else FOLLOWING).probe_period_s
-            if self.is_carried or (is_recent and (is_same or not self.is_readable)):
+            is_recent = self.time_s - probed_s < (FOLLOWING if self.is_remote else effort).probe_period_s
+            if self.is_carried or (is_recent and (is_same or self.is_remote)):
                 return self
         return replace(self, probed=(self.time_s, self.patch)) if self.is_confirmed else self
 
@@ -135,7 +147,7 @@ class Tracklet:
         face = Face(moved.face.landmarks, 0, POSSIBLE_FACE, self.face.pose)
         # What passes in front of a face has edges too, and would carry it off.
         is_recognisable = moved.patch @ self.measured[1] > SIMILAR_CORRELATION / 2
-        is_recognisable &= math.hypot(*moved.step_xy) < CARRIED_STEP * side
+        is_recognisable &= math.dist(moved.face.region[:2], self.measured[2][:2]) < CARRIED_REACH * side
         return (
             replace(moved, face=face, unchecked=self.unchecked + 1)
             if correlation > SIMILAR_CORRELATION and is_recognisable

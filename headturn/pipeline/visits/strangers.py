@@ -6,15 +6,15 @@ from collections.abc import Collection
 from headturn.core.evidence import Pool, Probe
 from headturn.gallery.history.records import Stranger
 from headturn.pipeline.results import FaceResult
-from headturn.pipeline.tracks.track import CLEAR_QUALITY
 
 MOST_GROUPS = 1000  # then whoever was seen longest ago is forgotten
+GROUPABLE_QUALITY = 0.7  # of a track's pool; a poorer one would get a new number each time
 MIXED_RATE = 0.002  # of newcomers who join another's group; that is worse than one person in two groups
 
 
 def can_group(seen: FaceResult) -> bool:
     """Whether the track has shown enough of a face to tell it from other strangers'."""
-    return seen.probe.traits.quality >= CLEAR_QUALITY
+    return seen.probe.traits.quality >= GROUPABLE_QUALITY
 
 
 class Strangers:
