@@ -1,6 +1,6 @@
 """Time Headturn beside its peer, and rewrite the tables of docs/speed.md. Run it on an idle Linux machine.
 
-Usage: python -m scripts.speed DATA [peer|live|scale|large ...]. ROUNDS in the environment gives medians of more.
+Usage: [ROUNDS=3] python -m scripts.speed DATA [peer|live|scale|large ...]
 
 With ONEDNN_MAX_CPU_ISA=AVX2 and OPENCV_CPU_DISABLE=AVX512-SKX, `peer` writes the table for older processors.
 """
