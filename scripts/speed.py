@@ -1,4 +1,4 @@
-"""Time Headturn beside its peer, and rewrite the tables of docs/speed.md. Run it on an idle Linux machine.
+"""Time Headturn beside its peer, for docs/speed.md, and on large inputs. Run it on an idle Linux machine.
 
 Usage: [ROUNDS=3] python -m scripts.speed DATA [peer|live|scale|large ...]
 
@@ -258,7 +258,10 @@ def main(data, sections):
         bench = Bench(data, Path(work))
         for section in sections or ("peer", "live", "scale", "large"):
             header, *rows = getattr(bench, section)()
-            name = "peer-avx2" if section == "peer" and "ONEDNN_MAX_CPU_ISA" in os.environ else section
+            if section != "peer":
+                print(markdown_table(header, rows), end="\n\n")
+                continue
+            name = "peer-avx2" if "ONEDNN_MAX_CPU_ISA" in os.environ else section
             rewrite_table(page, name, markdown_table(header, rows))
     rewrite_table(page, "hardware", f"Hardware: {hardware()}, {core_count()} cores.")
 

@@ -75,7 +75,7 @@ def test_a_wrong_photo_is_refused_forced_in_and_put_right(headturn, enrolled_gal
 
 
 def test_an_export_with_an_unfit_photo_imports_whole_and_doctor_points_to_it(
-    headturn, enrolled_gallery, tmp_path
+    espressif, headturn, enrolled_gallery, tmp_path
 ):
     with Gallery(enrolled_gallery) as gallery:
         gallery.add("Blur", [blurred_photo(gallery.photos("ORL 5")[0].crop)])

@@ -150,7 +150,7 @@ def python(code, **environment):
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True)
 
 
-def test_models_on_disk_need_no_network_no_hub_library_and_no_writing():
+def test_models_on_disk_need_no_network_no_hub_library_and_no_writing(espressif):
     code = """if True:
         import sys
         from headturn.models.store import MODELS, model_path
