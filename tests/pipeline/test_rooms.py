@@ -62,8 +62,8 @@ def test_one_name_goes_to_one_face_unless_both_are_plainly_them(recogniser, orl)
     own, stranger = scene(orl[5][0], (300, 300)), scene(orl[35][0], (300, 300))
     assert [face.name for face in recogniser.identify(np.hstack([own, own[:, ::-1]]))] == ["ORL 5"] * 2
     blends = (cv2.addWeighted(own, share, stranger, 1 - share, 0) for share in np.arange(0.2, 0.8, 0.02))
-    lookalike = next(rgb for rgb in blends if recogniser.identify(rgb)[0].name == "ORL 5")
-    faces = recogniser.identify(np.hstack([lookalike, own]))
+    pairs = (recogniser.identify(np.hstack([blend, own])) for blend in blends)
+    faces = next(faces for faces in pairs if faces[0].decision.reason is not Reason.NOT_ALIKE)
     assert [face.decision.reason for face in faces] == [Reason.TAKEN, Reason.CLEAR]
 
 
