@@ -86,9 +86,10 @@ class YuNet:
         def build(side: int) -> Any:
             model = read_model(path)
             model.reshape([1, 3, side, side])
-            heads = [result.input_value(0) for result in model.get_results()]
-            classes, objects, boxes, marks = (ops.concat(heads[i : i + 3], 1) for i in range(0, 12, 3))
-            outputs = [ops.multiply(classes, objects), ops.concat([boxes, marks], 2)]
+            heads = [result.input_value(0).get_node() for result in model.get_results()]
+            cells = ops.concat([_merged(heads[level::3]) for level in range(len(self.STRIDES))], 1)
+            logits, regressions = ops.variadic_split(cells, 2, [2, 14]).outputs()
+            outputs = [ops.reduce_prod(ops.sigmoid(logits), 2, True).output(0), regressions]
             return take_images(with_outputs(model, outputs), "NCHW", bgr=True)
 
         # Compiled for any size, it takes up to twice as long.
@@ -105,6 +106,25 @@ class YuNet:
         sizes, confidences = np.exp(found[:, 1]) * anchors[:, 2:], np.sqrt(squared_confidences[kept, 0])
         mouths = (points[:, 5] + points[:, 6]) / 2
         return _strongest(points[:, 0], sizes, points[:, 2:4], mouths, confidences, points[:, 2:])
+
+
+def _merged(heads: list[Any]) -> Any:
+    """One level's heads as one, (1, cells, channels): OpenVINO is very slow on a layer of one channel."""
+    layers = []
+    for node in heads:  # each is a pointwise and a depthwise convolution, with their biases
+        constants: list[Floats] = []
+        while len(constants) < 4:
+            if node.get_type_name() in ("Add", "Convolution", "GroupConvolution"):
+                constants.insert(0, node.input_value(1).get_node().get_data())
+            node = node.input_value(0).get_node()
+        layers.append([each.reshape(len(constants[0]), -1) for each in constants])
+    points, bias, depths, last_bias = map(np.concatenate, zip(*layers, strict=True))
+    ones, count = [1, 1], len(bias)
+    node = ops.convolution(node, points[..., None, None], ones, [0, 0], [0, 0], ones)
+    node = ops.add(node, bias[None, ..., None])
+    node = ops.group_convolution(node, depths.reshape(count, 1, 1, 3, 3), ones, ones, ones, ones)
+    node = ops.add(node, last_bias[None, ..., None])
+    return ops.reshape(ops.transpose(node, [0, 2, 3, 1]), [1, -1, count], special_zero=False)
 
 
 @cache
