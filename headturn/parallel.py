@@ -115,7 +115,8 @@ def _in_order[Result](futures: Iterator[Future[Result]], most_pending: int) -> G
     try:
         for future in futures:
             pending.append(future)
-            while pending and (len(pending) > most_pending or pending[0].done()):
+            # One out for each that goes in: handing over all that are done would leave the workers with none.
+            if len(pending) > most_pending or pending[0].done():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

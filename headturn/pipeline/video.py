@@ -88,14 +88,13 @@ class VideoRun:
         matcher = self._matcher
 
         def describe(tracklet: Tracklet) -> Tracklet:
-            if not tracklet.is_due:
-                return tracklet
             with work.timing("describe"):
                 face, probe = matcher.look(work.frame.rgb, tracklet.face, matcher.descriptor.cheapest)
             with work.timing("classify"):
                 return replace(tracklet, face=face, match=matcher.match(work.dictionary, probe, face))
 
-        work.tracklets = list(ordered_map(describe, work.tracklets))
+        described = {t.id: t for t in ordered_map(describe, [t for t in work.tracklets if t.is_due])}
+        work.tracklets = [described.get(tracklet.id, tracklet) for tracklet in work.tracklets]
         return work
 
     def _finish(self, work: _Work) -> FrameResult:

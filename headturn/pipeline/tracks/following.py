@@ -10,7 +10,7 @@ from headturn.parallel import ordered_map
 from headturn.pipeline.faces.finder import RETRIED_FROM_PX, FaceFinder, overlaps_any
 from headturn.pipeline.faces.quality import LIKELY_FACE, POSSIBLE_FACE, in_company, is_plain
 from headturn.pipeline.faces.tiles import Tile, sideways_tiles
-from headturn.pipeline.tracks.scheduler import BUSY_FOR_S, SEARCH_PERIODS_S, SEARCH_SHRINK, Effort, Scheduler
+from headturn.pipeline.tracks.scheduler import BUSY_FOR_S, SEARCH_PERIODS_S, Effort, Scheduler
 from headturn.pipeline.tracks.tracklets import SIMILAR_CORRELATION, SMALLEST_NAMED_PX, Tracklet, patch_at
 
 MERGED_OVERLAP = 0.7  # faces that pass one another share less; more is two tracklets on one face
@@ -21,7 +21,7 @@ class Follower:
 
     def __init__(self, finder: FaceFinder, rgb: Image, ids: Iterator[int], effort: Effort) -> None:
         self.shape, self._finder, self._ids = rgb.shape, finder, ids
-        tiles = finder.tiles(rgb, max(rgb.shape) / SEARCH_SHRINK)
+        tiles = finder.tiles(rgb, max(rgb.shape) / effort.search_shrink)
         self.scheduler = Scheduler(tiles + sideways_tiles(finder.detector, *rgb.shape[:2]), effort)
         self.tracklets: list[Tracklet] = []
         self.refused: list[Tracklet] = []  # what was no face, and has not changed since

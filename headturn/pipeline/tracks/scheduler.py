@@ -19,24 +19,33 @@ from headturn.pipeline.faces.tiles import Tile
 class Effort(NamedTuple):
     """The rates were chosen while watching the footage in docs/accuracy.md."""
 
-    tiles_a_second: float = 12  # a tile takes about a millisecond
+    tiles_a_second: float = 10  # a tile takes about two milliseconds
+    search_shrink: float = 1.5  # of the picture; a face gets many tries, unlike one in a photo
     rest_correlation: float = 0.965  # a face whose picture stays this alike keeps its landmarks...
     rest_s: float = 0.07  # ...for this long
     probe_period_s: float = 0  # between two probes of a face that can be read and has hardly changed
     naming_period_s: float = 1.5  # between two looks by the strong networks, at a face that is not in doubt
+    parallax_period_s: float = 0.2  # on average, between two checks for a picture in place of a head
 
 
 USUAL = Effort()
-FAST = Effort(tiles_a_second=10, rest_correlation=0.92, rest_s=0.2, probe_period_s=0.4)
+FAST = Effort(
+    tiles_a_second=6,
+    search_shrink=2,
+    rest_correlation=0.88,
+    rest_s=0.25,
+    probe_period_s=0.5,
+    parallax_period_s=0.4,
+)
 FOLLOWING = Effort(rest_correlation=0.8, rest_s=0.5, probe_period_s=1)  # a face that is too small to name
 
-SEARCH_SHRINK = 1.5  # of the picture; a face gets many tries, unlike one in a photo
 SAMPLE_STEP_PX = 8  # a face of 20 pixels covers six samples
 CHANGED_LEVELS, CHANGED_SHARE = 16, 0.003  # above a webcam's noise
 # Between two frames, television's cuts correlate below 0.4, and a handheld camera's jolts above 0.55.
 CUT_CORRELATION = 0.5
 SEARCH_PERIODS_S = 0.16, 1.0, 10.0  # of a tile: the least; the most once it has changed; the most anyway
 BUSY_GAIN, BUSY_FOR_S = 4, 2.0  # people come in groups
+SIDEWAYS_SHARE = 1 / 3  # of an upright tile's searches; few heads lie down, and those stay for a while
 
 
 @dataclass(eq=False)
@@ -46,6 +55,13 @@ class _Watched:
     searched_s: float = -math.inf
     checked_s: float = -math.inf
 
+    @property
+    def share(self) -> float:
+        return SIDEWAYS_SHARE if self.tile.region.angle else 1
+
+    def waited_s(self, now_s: float) -> float:
+        return self.share * (now_s - self.checked_s)
+
 
 class Scheduler:
     """For frames of one size."""
@@ -53,6 +69,7 @@ class Scheduler:
     def __init__(self, tiles: Sequence[Tile], effort: Effort) -> None:
         self.effort = effort
         self._watched = [_Watched(tile) for tile in tiles]
+        self._least_rate = sum(watched.share for watched in self._watched) / SEARCH_PERIODS_S[1]
         self._samples = np.zeros((0, 0), np.uint8)
         self._time_s = self._credit = 0.0
         self._busy_until_s = self._hurried_s = -math.inf
@@ -69,8 +86,7 @@ class Scheduler:
             self.search_again()
         else:
             rate = self.effort.tiles_a_second * (BUSY_GAIN if time_s < self._busy_until_s else 1)
-            rate = max(rate, len(self._watched) / SEARCH_PERIODS_S[1])
-            self._credit = min(self._credit, 1) + rate * gap_s
+            self._credit = min(self._credit, 1) + max(rate, self._least_rate) * gap_s
         return is_cut
 
     def expect_more(self) -> None:
@@ -79,18 +95,18 @@ class Scheduler:
             self._busy_until_s = self._time_s + BUSY_FOR_S
 
     def search_again(self, near: Square | None = None) -> None:
-        """At once: everywhere, or where a face was lost."""
+        """At once: where a face was lost, or else for upright faces everywhere."""
         self._hurried_s = self._time_s
         for watched in self._watched:
-            if near is None or watched.tile.suits(near):
+            if watched.tile.suits(near) if near else watched.share == 1 or watched.seen is None:
                 watched.searched_s = watched.checked_s = -math.inf
                 self._credit += 1
 
     def due(self, followed: Sequence[Square]) -> list[Tile]:
         """The tiles that have waited longest, of those that have changed outside the `followed` faces."""
         tiles, now_s = [], self._time_s
-        for watched in sorted(self._watched, key=lambda watched: watched.checked_s):
-            if self._credit < 1 or now_s - watched.checked_s < SEARCH_PERIODS_S[0]:
+        for watched in sorted(self._watched, key=lambda watched: -watched.waited_s(now_s)):
+            if self._credit < 1 or watched.waited_s(now_s) < SEARCH_PERIODS_S[0]:
                 break
             watched.checked_s = now_s
             if now_s - watched.searched_s > SEARCH_PERIODS_S[2] or self._has_changed(watched, followed):

@@ -10,6 +10,7 @@ from headturn.core.face import Face
 from headturn.core.parallax import FacePatch, Movement, compare, rough_distortion, turn_between
 from headturn.core.rotation import Pose
 from headturn.pipeline.faces.quality import SURE_FACE
+from headturn.pipeline.tracks.scheduler import Effort
 from headturn.pipeline.tracks.tracklets import Tracklet
 
 LEAST_SIZE_PX, MOST_TURN_DEG = 60, 55
@@ -22,7 +23,7 @@ SAME_PICTURE_FIT = 0.94
 # For each unit of distortion: a head turns further, fits worse and shows more parallax than these.
 SHEET_TURN_DEG, SHEET_MISFIT, SHEET_PARALLAX_DEG = 500, 1.5, 70
 HEAD_TURN_DEG = 330  # and one that turns less than this is paper, bending
-PERIOD_S, BURST_S = 0.2, 1.0  # comparisons are so far apart on average; a turn may borrow from the future
+BURST_S = 1.0  # a turn may borrow so much of the future's comparisons
 STALE_KEY_S = 1.5  # a key that has no turn to show by then, and fits badly, was blurred or half hidden
 
 
@@ -38,7 +39,7 @@ class Solidity:
         self._jumped = False  # since the last comparison, so that this may be another thing than the key
         self._tracklet, self._free_s, self._key_s = 0, -math.inf, 0.0
 
-    def see(self, rgb: Image, seen: Tracklet) -> bool | None:
+    def see(self, rgb: Image, seen: Tracklet, effort: Effort) -> bool | None:
         """Take the track's next frame, and give `flat`."""
         time_s = seen.time_s
         self._jumped |= not seen.steady or seen.id != self._tracklet
@@ -52,7 +53,7 @@ class Solidity:
         if (key := self._key) is None:
             self._start_afresh(FacePatch(rgb, seen.face))
         elif self._is_due(key.face, seen, time_s):
-            self._free_s = max(self._free_s, time_s) + PERIOD_S
+            self._free_s = max(self._free_s, time_s) + effort.parallax_period_s
             patch = FacePatch(rgb, seen.face)
             self._weigh(compare(key, patch), key, patch, time_s - self._key_s)
             self._jumped = False

@@ -41,6 +41,7 @@ class Track:
         self._recent: deque[Probe] = deque(maxlen=4)  # for the classifiers that take several frames
         self._anchor: tuple[Face, Probe]  # a clear view that stays, so that a slow dissolve shows too
         self._proof: tuple[Face, Probe]  # what gave the name
+        self._surest = math.inf  # the most evidence for its person that any view has given
         self._started_s = self._looked_s = tracklet.time_s
         self._looked_pose, self._best_clarity, self._doubt = tracklet.face.pose, 0.0, 0.0
 
@@ -52,7 +53,7 @@ class Track:
         """Take the next frame. False if it shows someone else; the track is then over."""
         share = min((tracklet.time_s - self.tracklet.time_s) / CORRELATION_S, 1)
         face, match = tracklet.face, tracklet.match
-        if self._wants_strong_look(tracklet, effort):
+        if self.wants_strong_look(tracklet, effort):
             face, match = self._strong_look(rgb, face, dictionary)
             self._looked_s = tracklet.time_s
         if match is None:
@@ -83,7 +84,7 @@ class Track:
             self.decision = Decision(Reason.KEPT, self.person)
         return was is None or _is_same(was, self.person)
 
-    def _wants_strong_look(self, tracklet: Tracklet, effort: Effort) -> bool:
+    def wants_strong_look(self, tracklet: Tracklet, effort: Effort) -> bool:
         """At first, on its best views, while it is in doubt, and ever more seldom otherwise."""
         if not self._looks or tracklet.is_carried:
             return not self._looks
@@ -97,7 +98,7 @@ class Track:
         is_near = nearest and nearest.similarity > self.decision.threshold - self.pooled.calibration.deviation
         is_near = is_near or self.decision.reason is Reason.PENDING
         return (
-            waited_s >= age_s / (16 if is_near else 1)
+            waited_s >= age_s / (16 if is_near else 1.5)
             or match.probe.traits.clarity > self._best_clarity + 0.1
         )
 
@@ -124,7 +125,10 @@ class Track:
     def _take(self, face: Face, match: Match, evidence: float) -> bool:
         """False if it is plainly another enrolled person."""
         probe, alone = match.probe, self._matcher.decide(match)
-        if not self._looks or self._is_better_anchor(face, evidence):
+        # Such a view cannot lead toward someone else, and the first may have had poor landmarks.
+        sureness = match.evidence(self.person) if self.person and probe.gives_names else -math.inf
+        is_surest, self._surest = sureness > self._surest, max(self._surest, sureness)
+        if not self._looks or is_surest or self._is_better_anchor(face, evidence):
             self._anchor = face, probe
         self.match = match
         self._recent.append(probe)
@@ -156,7 +160,7 @@ class Track:
         if not self.decision.named and self._looks > 1 and not self._matcher.settings.paper:
             self.decision = decide(shown := self._match(dictionary, face, self.pooled), POOL_TRIES)
         if (person := self.decision.named) and is_whole and match.evidence(person) > 0:
-            self.person, self._proof = person, (face, shown.probe)
+            self.person, self._proof, self._surest = person, (face, shown.probe), match.evidence(person)
             # The clearer the track's first view was, the more it has to resemble them too.
             first = self._match(dictionary, *self._anchor)
             least = PARTING_EVIDENCE * (2 * first.probe.traits.clarity - 1.5)

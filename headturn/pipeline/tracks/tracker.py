@@ -60,7 +60,9 @@ class Tracker:
             return track
 
         owners = _associate(earlier, tracklets)
-        in_view = list(ordered_map(see, list(zip(tracklets, owners, strict=True))))
+        pairs = list(zip(tracklets, owners, strict=True))
+        looks = sum(track is None or track.wants_strong_look(tracklet, effort) for tracklet, track in pairs)
+        in_view = list(ordered_map(see, pairs, None if looks > 1 else 1))  # the rest is not worth a thread
         for track in in_view:
             track.id = track.id or next(self._ids)
         hidden = [track for track in earlier if track not in owners]
@@ -68,10 +70,12 @@ class Tracker:
             track.tracklet = replace(track.tracklet, id=0)  # whoever it was following, it has lost them
             track.solidity.lose_sight()
         self._tracks = in_view + hidden
-        results = [self._result(track, frame) for track in sorted(in_view, key=lambda track: track.id)]
+        results = [
+            self._result(track, frame, effort) for track in sorted(in_view, key=lambda track: track.id)
+        ]
         return self._matcher.one_face_a_name(results)
 
-    def _result(self, track: Track, frame: Frame) -> FaceResult:
+    def _result(self, track: Track, frame: Frame, effort: Effort) -> FaceResult:
         face = track.tracklet.face
         pose = self._matcher.pose_of(face, frame.rgb, frame.intrinsics)
         result = FaceResult(track.decision, pose, face, track.match, track.pooled, track.id).with_depth_of(
@@ -80,7 +84,7 @@ class Tracker:
         if result.flat is not None:
             track.solidity.lose_sight()
             return result
-        return replace(result, moved_flat=track.solidity.see(frame.rgb, track.tracklet))
+        return replace(result, moved_flat=track.solidity.see(frame.rgb, track.tracklet, effort))
 
 
 def _associate(tracks: list[Track], tracklets: Sequence[Tracklet]) -> list[Track | None]:

@@ -18,7 +18,7 @@ from headturn.pipeline.tracks.scheduler import FOLLOWING, Effort
 
 PATCH_PX, PATCH_SHARE = 24, 0.65  # of the face's region: the face without its background
 # Correlations between patches. One face in two frames on end nearly always reaches the first.
-STEADY_CORRELATION, SIMILAR_CORRELATION = 0.9, 0.8
+STEADY_CORRELATION, SIMILAR_CORRELATION, JITTER_CORRELATION = 0.9, 0.8, 0.7
 CORRELATION_S = 0.2  # frames this far apart count as separate looks
 GRACE_S = 1.5  # for a face that the networks no longer see; a hand or a glance upward seldom lasts longer
 CARRIED_REACH = 0.2  # of the face's region
@@ -39,6 +39,7 @@ class Tracklet:
     belief: float  # the log-odds that it is a face, added up over its frames
     is_confirmed: bool  # that belief has been sure
     measured: tuple[float, Floats, Square]  # the time, the patch and the region when the networks last saw it
+    jumped_s: float  # when it was found, or last was not steady
     probed: tuple[float, Floats] | None = None  # likewise, when it was last due for a probe
     match: Match | None = None  # of this frame's probe, if it gets one
     steady: bool = False  # it is nearly the picture that the previous frame had
@@ -56,6 +57,7 @@ class Tracklet:
             min(belief, _SURE),
             belief >= _SURE,
             (time_s, patch, face.region),
+            time_s,
         )
 
     @property
@@ -79,7 +81,13 @@ class Tracklet:
     def followed(self, finder: FaceFinder, rgb: Image, time_s: float, effort: Effort) -> Tracklet | None:
         """Itself in the next frame, if it is still there."""
         (measured_s, measured_patch, _), effort = self.measured, FOLLOWING if self.is_remote else effort
-        if self.is_confirmed and not self.is_carried and time_s - measured_s <= effort.rest_s:
+        # A face that has just come out from behind something soon shows more.
+        steady_s = measured_s - self.jumped_s if self.face.size_px >= SMALLEST_NAMED_PX else math.inf
+        if (
+            self.is_confirmed
+            and not self.is_carried
+            and time_s - measured_s <= min(effort.rest_s, 2 * steady_s)
+        ):
             moved, correlation = self._shifted(rgb, measured_patch)
             if correlation > effort.rest_correlation:
                 return moved._weighed(self.face.confidence, time_s)
@@ -93,13 +101,17 @@ class Tracklet:
         if face is None or not may_be_face(face, rgb, POSSIBLE_FACE):
             return None
         patch, (x, y, *_) = patch_at(rgb, face.region), self.face.region
-        steady = float(patch @ self.patch) > STEADY_CORRELATION
+        correlation = float(patch @ self.patch)
+        if JITTER_CORRELATION < correlation <= STEADY_CORRELATION:  # the landmarks may have moved, and not it
+            correlation = self._shifted(rgb, self.patch)[1]
+        steady = correlation > STEADY_CORRELATION
         return replace(
             self,
             face=face.noting(pose=_smoothed(self.face.pose, face.pose)) if steady else face,
             patch=patch,
             measured=(time_s, patch, face.region),
             steady=steady,
+            jumped_s=self.jumped_s if steady else time_s,
             step_xy=((face.region.x - x + self.step_xy[0]) / 2, (face.region.y - y + self.step_xy[1]) / 2),
             unchecked=(self.unchecked + 1) % (MOST_UNCHECKED + 1),
         )._weighed(confidence, time_s)
