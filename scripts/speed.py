@@ -1,6 +1,6 @@
 """Time Headturn beside its peer, for docs/speed.md, and on large inputs. Run it on an idle Linux machine.
 
-Usage: [ROUNDS=3] python -m scripts.speed DATA [peer|live|scale|large ...]
+Usage: [ROUNDS=3] python -m scripts.speed DATA [peer|live|idle|scale|large ...]
 
 With ONEDNN_MAX_CPU_ISA=AVX2 and OPENCV_CPU_DISABLE=AVX512-SKX, `peer` writes the table for older processors.
 """
@@ -33,6 +33,7 @@ from scripts.doc_tables import DOCS, markdown_table, rewrite_table
 from scripts.peer import Peer, write_sface
 
 REPEATS = int(os.environ.get("ROUNDS", 1))
+EMPTY_S = 20
 # A child's ru_maxrss starts from its parent's, so each command reports its own peak as it ends.
 REPORTING_PEAK = (
     "import atexit, re, sys; from headturn.app.cli import main;"
@@ -168,6 +169,20 @@ class Bench:
                 note,
             )
 
+    def idle(self):
+        video = inputs.write_h264(self.work / "room.mp4", inputs.empty_room(self.data, EMPTY_S), fps=15)
+        with Recogniser(self.work / "door") as recogniser:
+            recogniser.enrol("First", self.data / "doorway/people/p1.png", "centre")
+            recogniser.warm_up()
+            seen = [
+                (result.frame.time_s, time.process_time(), [face.name for face in result.faces])
+                for result in recogniser.replay(video, realtime=True)
+            ]
+        (start_s, start_cpu_s, _), (end_s, end_cpu_s, _) = seen[15], seen[15 * EMPTY_S - 1]
+        named_s = next(time_s for time_s, _, names in seen if "First" in names)
+        yield "An empty room: share of one core", "The first face is named after its first label, s"
+        yield f"{(end_cpu_s - start_cpu_s) / (end_s - start_s):.1%}", f"{named_s - EMPTY_S - 21 / 30:.2f}"
+
     def scale(self):
         galleries = {30: self.gallery}
         galleries |= {n: inputs.padded_gallery(self.gallery, self.work / str(n), n) for n in (1000, 10_000)}
@@ -256,7 +271,7 @@ def main(data, sections):
     page = DOCS / "speed.md"
     with TemporaryDirectory() as work:
         bench = Bench(data, Path(work))
-        for section in sections or ("peer", "live", "scale", "large"):
+        for section in sections or ("peer", "live", "idle", "scale", "large"):
             header, *rows = getattr(bench, section)()
             if section != "peer":
                 print(markdown_table(header, rows), end="\n\n")

@@ -75,6 +75,16 @@ def television(data, path, first=906, frames=400):
         return write_h264(path, (frame.rgb for frame in islice(source.frames(first), frames)), fps=24)
 
 
+def empty_room(data, seconds):
+    """At 640x480 and 15 FPS: the doorway before anyone comes, with a sensor's noise; and then its crowd."""
+    random = np.random.default_rng(0)
+    with open_source(str(data / "doorway/doorway.mp4")) as source:
+        images = [cv2.resize(frame.rgb, (640, 480)) for frame in islice(source.frames(), 0, 100, 2)]
+    for _ in range(15 * seconds):
+        yield np.clip(images[0] + random.normal(0, 2, images[0].shape), 0, 255).astype(np.uint8)
+    yield from images
+
+
 def write_h264(path, images, fps=30):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", fps, {"crf": "20", "preset": "veryfast"})

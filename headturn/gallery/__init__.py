@@ -1,9 +1,9 @@
 """The enrolled people, on disk."""
 
-from headturn.gallery.archive import export_gallery, import_gallery
-from headturn.gallery.names import clean_name, name_key
-from headturn.gallery.records import Change, Counts, NewPhoto, Person, StoredPhoto
-from headturn.gallery.store import Gallery
+lazy from headturn.gallery.archive import export_gallery, import_gallery
+lazy from headturn.gallery.names import clean_name, name_key
+lazy from headturn.gallery.records import Change, Counts, NewPhoto, Person, StoredPhoto
+lazy from headturn.gallery.store import Gallery
 
 __all__ = [
     "Change",

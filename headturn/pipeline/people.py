@@ -6,7 +6,6 @@ from pathlib import Path
 
 from headturn.core.dictionary import Dictionary, EnrolledPhoto
 from headturn.errors import HeadturnError
-from headturn.gallery.archive import export_gallery, import_gallery
 from headturn.gallery.records import Change, Counts, Person
 from headturn.gallery.store import Gallery
 from headturn.models.store import Progress
@@ -18,6 +17,7 @@ from headturn.pipeline.enrolment.review import ReviewedPhoto
 from headturn.pipeline.faces.finder import FaceFinder
 from headturn.pipeline.matching import Matcher
 from headturn.pipeline.template_index import TemplateIndex
+lazy from headturn.gallery.archive import export_gallery, import_gallery
 
 
 class People:

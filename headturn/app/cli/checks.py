@@ -10,9 +10,9 @@ import typer
 from headturn.app.cli.options import GalleryOption
 from headturn.app.cli.terminal import print_message, print_result, show_progress
 from headturn.errors import HeadturnError
-from headturn.gallery.store import Gallery
 from headturn.plurals import count_of
 lazy from headturn.app.display import display_problem
+lazy from headturn.gallery.store import Gallery
 lazy from headturn.models.installing import install_models
 lazy from headturn.models.runtime import openvino_core
 lazy from headturn.models.store import MODELS, ModelUnavailable, find_model, model_path

@@ -12,13 +12,13 @@ import typer
 from headturn.app.cli.options import ForceOption, GalleryOption, JsonOption
 from headturn.app.cli.terminal import print_json, print_message, print_result
 from headturn.errors import HeadturnError
-from headturn.gallery.history.days import ONE_DAY, Attendance, DaySummary, day_of, days_in, start_of
-from headturn.gallery.history.records import Query, Retention, Visit
-from headturn.gallery.store import Gallery
-from headturn.outputs import visit_tables as tables
-from headturn.outputs.visit_tables import clock_text, duration_text, moment_text
 from headturn.plurals import count_of
+lazy from headturn.gallery.history.days import ONE_DAY, Attendance, DaySummary, day_of, days_in, start_of
+lazy from headturn.gallery.history.records import Query, Retention, Visit
+lazy from headturn.gallery.store import Gallery
+lazy from headturn.outputs import visit_tables as tables
 lazy from headturn.outputs.csv_files import write_table
+lazy from headturn.outputs.visit_tables import clock_text, duration_text, moment_text
 
 _DATE_FORMS = "2027-01-31, 2027-01-31T09:30, today or yesterday"
 _TIME_FORMS = "09:30 for today, or 2027-01-31T09:30"

@@ -19,10 +19,10 @@ from headturn.app.cli.options import (
 from headturn.app.cli.terminal import print_json, print_message, print_result, show_progress
 from headturn.app.sentences import people_and_photos
 from headturn.errors import HeadturnError
-from headturn.gallery.archive import export_gallery
-from headturn.gallery.store import Gallery
 from headturn.pipeline.settings import Settings
 from headturn.plurals import count_of
+lazy from headturn.gallery.archive import export_gallery
+lazy from headturn.gallery.store import Gallery
 lazy from headturn.pipeline.enrolment.review import ReviewedPhoto
 
 PHOTO_HELP = "The photo's id, from `headturn photos NAME`."
