@@ -12,10 +12,7 @@ from headturn.core.arrays import unit
 from headturn.core.descriptors.learned import profileness
 from headturn.core.descriptors.rendered import grey_head
 from headturn.core.descriptors.texture import MEAN_GRID, Texture, histograms
-from headturn.core.face import five_points
-from headturn.core.face_network import ALIGNED_PX, alignment_of
 from headturn.core.fitted import FOLDER, fitted
-from headturn.core.warp import warp
 from headturn.models.espdl import read_layers
 from headturn.models.espressif import build_model, convolutions
 from headturn.models.face_networks import MBF_NETWORK, MFN_NETWORK
@@ -49,7 +46,7 @@ def fit_integers(built_in, samples):
     run = openvino_core().compile_model(
         with_outputs(model, outputs), "CPU", {"INFERENCE_PRECISION_HINT": "f32"}
     )
-    aligned = (warp(s.rgb, alignment_of(five_points(s.face.landmarks)[:, :2]), ALIGNED_PX) for s in samples)
+    aligned = (s.face.aligned(s.rgb) for s in samples)
     results = [
         run((rgb.transpose(2, 0, 1)[None] / 127.5 - 1).astype(np.float32)).to_tuple() for rgb in aligned
     ]

@@ -102,11 +102,15 @@ class Face:
             embeddings={},
         )
 
+    def aligned(self, rgb: Image) -> Image:
+        """What a face network is shown."""
+        return warp(rgb, alignment_of(five_points(self.landmarks)[:, :2]), ALIGNED_PX)
+
     def embedded(self, rgb: Image, networks: Iterable[FaceNetwork], *, mirrored: bool = False) -> Face:
         """With the embeddings of those of these networks that have not looked at it yet."""
         if not (missing := [network for network in networks if network.name not in self.embeddings]):
             return self
-        aligned = warp(rgb, alignment_of(five_points(self.landmarks)[:, :2]), ALIGNED_PX)
+        aligned = self.aligned(rgb)
         new = {network.name: network.embed(aligned[:, ::-1] if mirrored else aligned) for network in missing}
         return self.noting(embeddings={**self.embeddings, **new})
 

@@ -17,9 +17,8 @@ from headturn.atomic import write_atomically
 from headturn.core.arrays import Floats, Image, unit
 from headturn.core.descriptors.learned import Learned
 from headturn.core.evidence import Calibration, Measure, Traits, fitted_calibrations, likeness_terms
-from headturn.core.face import Face, five_points
-from headturn.core.face_network import ALIGNED_PX, FaceNetwork, alignment_of
-from headturn.core.warp import warp
+from headturn.core.face import Face
+from headturn.core.face_network import ALIGNED_PX, FaceNetwork
 from headturn.folders import cache_folder
 from headturn.models.demo_photos import orl_photos
 from headturn.models.onnx_file import Convention, OnnxFile
@@ -78,9 +77,7 @@ def _calibrate(file: OnnxFile, finder: FaceFinder, progress: Progress | None) ->
     report(0)
     file.embedder(Convention())(np.zeros((ALIGNED_PX, ALIGNED_PX, 3), np.uint8))  # a bad file fails at once
     photos = list(ordered_map(read, [path for paths in people for path in paths]))
-    aligned = [
-        warp(rgb, alignment_of(five_points(face.landmarks)[:, :2]), ALIGNED_PX) for rgb, face in photos
-    ]
+    aligned = [face.aligned(rgb) for rgb, face in photos]
     greys = np.array(aligned).reshape(len(people), -1, ALIGNED_PX, ALIGNED_PX, 3)
     faces = _varied(greys)
     separations = {}

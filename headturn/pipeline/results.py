@@ -95,6 +95,7 @@ class FrameResult:
     stage_seconds: dict[str, float] = field(repr=False)
     live_tracks: frozenset[int] = frozenset()  # in view or hidden; a track that is absent has ended
     doubtful: list[Face] = field(default_factory=list, repr=False)  # whatever else may be a face
+    is_cut: bool = False  # it begins another shot
 
     def as_json(self) -> dict[str, Any]:
         faces = [face.as_json() for face in self.faces]

@@ -106,7 +106,3 @@ def _patch(rgb: Image, to_patch: Floats) -> Image:
 
 def _grey(rgb: Image) -> Image:
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
-
-
-def _distance(landmarks: Floats, others: Floats) -> float:
-    return float(np.median(np.linalg.norm(landmarks[:, :2] - others[:, :2], axis=1)))

@@ -102,7 +102,7 @@ class VideoRun:
         with work.timing("decide"):
             faces = tracker.step(frame, work.tracklets, work.dictionary, self._effort, is_cut=work.is_cut)
         latency_s = time.perf_counter() - frame.arrived_s
-        return FrameResult(frame, faces, latency_s, work.seconds, tracker.live(), work.doubtful)
+        return FrameResult(frame, faces, latency_s, work.seconds, tracker.live(), work.doubtful, work.is_cut)
 
 
 def frame_by_frame(

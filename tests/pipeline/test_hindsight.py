@@ -193,7 +193,7 @@ def test_a_hidden_photo_is_upright_and_has_no_tags(orl, recogniser, tmp_path):
     for output, keep, message in [
         (photo, (), "also a source"),
         (tmp_path / "c.mp4", (), "no name for a photo"),
-        (tmp_path / "c.jpg", "Nobody", "Nobody is enrolled as"),
+        (tmp_path / "c.jpg", "Nobody", "Nobody called"),
     ]:
         with pytest.raises(HeadturnError, match=message):
             hide(recogniser, photo, output, keep, force=True)

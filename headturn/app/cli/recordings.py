@@ -34,7 +34,7 @@ lazy from headturn.outputs.stretches import (
 )
 lazy from headturn.outputs.visit_tables import duration_text, moment_text
 lazy from headturn.pipeline.hindsight.hiding import hide as hide_faces
-lazy from headturn.pipeline.hindsight.scanning import Scan, enrolled
+lazy from headturn.pipeline.hindsight.scanning import Scan
 lazy from headturn.pipeline.hindsight.tracks import Stretch
 lazy from headturn.sources.photo_folders import is_video
 lazy from headturn.sources.video_writer import check_video_destination
@@ -65,7 +65,7 @@ def scan(
         _in_good_order(),
     ):
         if person:
-            enrolled(recogniser, person)
+            recogniser.gallery.enrolled(person)
         found = Scan(recogniser, paths)
         _check_outputs(found.files, csv, subtitles, clip, force=force)
         warn_if_nobody(recogniser)
@@ -109,7 +109,7 @@ def hide(
         open_recogniser(gallery, settings_from(descriptor, False, strictness, network=network)) as recogniser,
         _in_good_order(),
     ):
-        asked = [enrolled(recogniser, name).name for name in keep or ()]
+        asked = [recogniser.gallery.enrolled(name).name for name in keep or ()]
         names = [person.name for person in recogniser.people()] if keep_enrolled else asked
         hidden = hide_faces(recogniser, source, output, names, force=force, progress=show_progress)
     for name in asked:

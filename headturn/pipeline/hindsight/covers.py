@@ -66,7 +66,7 @@ class VideoFaces:
     sightings: dict[int, list[Sighting]] = field(default_factory=dict)
     doubtful: dict[int, list[Box]] = field(default_factory=dict)  # surest first; they may repeat a sighting
     faint: dict[int, list[Box]] = field(default_factory=dict)  # the same, but more often no face than one
-    cuts: set[int] = field(default_factory=set)  # the first frame of each later shot
+    cuts: set[int] = field(default_factory=set)  # the first frame of each shot
 
 
 def covers_of(faces: VideoFaces, kept: Collection[int]) -> dict[int, Covers]:
@@ -88,6 +88,8 @@ def covers_of(faces: VideoFaces, kept: Collection[int]) -> dict[int, Covers]:
             covers[number].spared.append(own[number].box)
         unsure = groupby(own, sure.__contains__)
         paths += [{number: own[number].box for number in run} for is_sure, run in unsure if not is_sure]
+    for number, own_covers in covers.items():  # a track's box may lag behind its face
+        own_covers.seen += apart_from(faces.doubtful.get(number, ()), own_covers.spared)
     for path in paths:
         for number, box in path.items():
             covers[number].seen.append(box)

@@ -6,8 +6,6 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-
 from headturn.core.arrays import Image
 from headturn.core.face import Box
 from headturn.errors import HeadturnError
@@ -16,7 +14,6 @@ from headturn.parallel import ordered_map
 from headturn.pipeline.faces.finder import LEAST_DETECTION, FaceFinder
 from headturn.pipeline.faces.quality import LIKELY_FACE
 from headturn.pipeline.hindsight.covers import Covers, VideoFaces, apart_from, covers_of
-from headturn.pipeline.hindsight.scanning import enrolled, thumbnail
 from headturn.pipeline.hindsight.tracks import Hindsight
 from headturn.pipeline.recogniser import Recogniser
 from headturn.sources.frame import Frame
@@ -28,7 +25,6 @@ from headturn.sources.video_writer import VideoWriter
 
 MARK = "Faces hidden by Headturn"
 _FAINT_BELOW = 0.8  # the doorway's weaker detections are mostly pieces of faces that are known
-_CUT_CORRELATION = 0.6  # of two frames' thumbnails; a flash or a quick pan leaves more
 
 
 class Hidden(NamedTuple):
@@ -54,7 +50,7 @@ def hide(
     progress: Progress | None = None,
 ) -> Hidden:
     """Write the copy whole or not at all. force: replace a file that Headturn did not write."""
-    people = [enrolled(recogniser, name) for name in ([keep] if isinstance(keep, str) else keep)]
+    people = [recogniser.gallery.enrolled(name) for name in ([keep] if isinstance(keep, str) else keep)]
     kept, source, output = {person.id: person.name for person in people}, Path(source), Path(output)
     if not source.is_file():
         raise HeadturnError(f"{source} is not a file; give one video or one photo.")
@@ -101,15 +97,13 @@ def faces_in_video(recogniser: Recogniser, video: VideoFile, progress: Progress)
         closing(ordered_map(searched, video.frames())) as frames,
         closing(recogniser.watch(frames, live=False, fast=True)) as results,
     ):
-        last = None
         for result in results:
-            number, now = result.frame.number, thumbnail(result.frame.rgb)
+            number = result.frame.number
             progress("Finding faces", number, video.frame_count)
             hindsight.add(result, video.label, video.time_at(number + 1))
             faces.doubtful[number] += [face.box for face in result.doubtful]
-            if last is not None and cv2.matchTemplate(last, now, cv2.TM_CCOEFF_NORMED) < _CUT_CORRELATION:
+            if result.is_cut:
                 faces.cuts.add(number)
-            last = now
     faces.sightings = {number: seen for (_, number), seen in hindsight.sightings.items()}
     return faces
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from headturn.core.arrays import Image
-from headturn.core.face import SAME_FACE_OVERLAP, Box
+from headturn.core.face import Box
 
 LOOKBACK_S, MOST_FRAMES = 1.5, 60
 _KEPT_ROWS = 540  # a larger picture is thinned out to between this and twice it
@@ -16,6 +16,7 @@ _PATCH_PX = 24
 _REACH_PX = 8  # in the patch's pixels, from one frame to the next
 # Against the frame after, which a cut fails; and against the first sight, which whatever hid the face fails.
 _STEP_CORRELATION, _LEAST_CORRELATION = 0.8, 0.5
+_HIDDEN_OVERLAP = 0.25  # with a face in front, whose hair would be followed from there on
 
 
 class Moment(NamedTuple):
@@ -48,7 +49,7 @@ class Lookback:
         self._past.clear()
 
     def before(self, box: Box) -> Iterator[tuple[Moment, Box]]:
-        """Where a face of the newest frame was in earlier ones, until it is lost or is another track's."""
+        """Where a face of the newest frame was in earlier ones, until it is lost or goes behind another."""
         newest, *earlier = reversed(self._past)
         first = later = _patch(newest, box, 0)
         age_s = 0.0
@@ -65,7 +66,7 @@ class Lookback:
                 age_s > LOOKBACK_S
                 or best < _STEP_CORRELATION
                 or cv2.matchTemplate(later, first, cv2.TM_CCOEFF_NORMED)[0, 0] < _LEAST_CORRELATION
-                or any(box.overlap(other) > SAME_FACE_OVERLAP for other in past.boxes)
+                or any(box.overlap(other) > _HIDDEN_OVERLAP for other in past.boxes)
             ):
                 return
             yield past.moment, box

@@ -79,7 +79,7 @@ class Scan:
 
     def stretches(self, person: str | None = None) -> list[Stretch]:
         """Everyone's or one person's, under the names that they have now, in the order of the files."""
-        wanted = None if person is None else enrolled(self._recogniser, person).id
+        wanted = None if person is None else self._recogniser.gallery.enrolled(person).id
         everyone = self.in_order(self._recogniser.gallery.roster().find)
         return [stretch for stretch in everyone if wanted in (None, stretch.visitor)]
 
@@ -154,13 +154,7 @@ def scan(recogniser: Recogniser, *paths: str | Path, progress: Progress | None =
     return found
 
 
-def enrolled(recogniser: Recogniser, name: str) -> Person:
-    if person := recogniser.gallery.person(name):
-        return person
-    raise HeadturnError(f"Nobody is enrolled as {name}; `headturn people` lists the names.")
-
-
-def thumbnail(rgb: Image) -> cv2.typing.MatLike:
+def _thumbnail(rgb: Image) -> cv2.typing.MatLike:
     """Enough of a frame to tell one shot from another."""
     step = max(len(rgb) // (4 * _THUMBNAIL_WH[1]), 1)
     return cv2.resize(rgb[::step, ::step], _THUMBNAIL_WH, interpolation=cv2.INTER_AREA)
@@ -169,4 +163,4 @@ def thumbnail(rgb: Image) -> cv2.typing.MatLike:
 def _goes_on(last: Image | None, first: Image) -> bool:
     if last is None or last.shape != first.shape:
         return False
-    return bool(cv2.absdiff(thumbnail(last), thumbnail(first)).mean() < _SAME_SHOT_LEVELS)
+    return bool(cv2.absdiff(_thumbnail(last), _thumbnail(first)).mean() < _SAME_SHOT_LEVELS)
