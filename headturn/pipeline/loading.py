@@ -21,7 +21,7 @@ lazy from headturn.core.descriptors.pixels import Pixels  # numba is slow to imp
 lazy from headturn.core.descriptors.texture import Texture
 lazy from headturn.pipeline.own_network import own_descriptor
 
-TEMPLATE_VERSION = 4  # raise it with any change to how a crop becomes a template
+TEMPLATE_VERSION = 5  # raise it with any change to how a crop becomes a template
 
 
 def load_finder(progress: Progress | None = None, descriptor: Descriptor | None = None) -> FaceFinder:

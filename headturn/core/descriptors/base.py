@@ -55,7 +55,7 @@ class Descriptor(ABC):
 
     @abstractmethod
     def probe(self, rgb: Image, face: Face, *, augmented: bool = False) -> Probe:
-        """Describe a real face. augmented: average over mirrored and rolled looks, which takes longer."""
+        """Describe a real face. augmented: average over mirrored and realigned looks, which takes longer."""
 
     @abstractmethod
     def template(self, rgb: Image, face: Face) -> Templates:

@@ -18,7 +18,7 @@ from headturn.core.warp import warp
 # These were chosen on the tuning people of CFP and Pointing'04.
 VIEW_WEIGHT = 0.45  # views alone lose much of a person, and the photo alone knows no other pose
 MORE_LOOKS_FROM_DEG = 25  # the landmarks of a turned face are less sure
-OTHER_ROLL_DEG = 10
+OTHER_ZOOM = 1.1
 LENGTH_POWER = 8  # an embedding is longer the better the face is aligned, so the long ones count for more
 FULL_PROFILE_DEG = 80
 LEVELS = 24  # of a stored byte, to the root mean square of a unit vector's features
@@ -119,11 +119,8 @@ class Learned(Descriptor):
         looks = [warp(rgb, usual, self.size)[:, ::-1]]
         if face.pose.turn_deg > MORE_LOOKS_FROM_DEG:
             other = usual if face.detected_xy is None else alignment_of(face.detected_xy)
-            looks += [
-                warp(rgb, self.rolled(usual, OTHER_ROLL_DEG), self.size),
-                warp(rgb, self.rolled(usual, -OTHER_ROLL_DEG), self.size)[:, ::-1],
-                warp(rgb, other, self.size),
-            ]
+            closer = OTHER_ZOOM * usual + np.outer((1, 1), (0, 0, (1 - OTHER_ZOOM) * (self.size - 1) / 2))
+            looks += [warp(rgb, closer, self.size)[:, ::-1], warp(rgb, other, self.size)]
         return looks
 
 
