@@ -14,7 +14,6 @@ from scripts.accuracy.sweep import build_sweep
 
 BIWI_SEQUENCE = "19"
 BIWI_GALLERY_SIZE = 30
-HELD_FRAMES = 3
 
 
 def biwi_outcomes(lab, name, *, tracking=True):

@@ -1,5 +1,7 @@
 """Faces of every size and every way up, among other faces and things."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -59,11 +61,14 @@ def test_a_blurred_photo_is_not_enrolled(recogniser, orl):
 
 
 def test_one_name_goes_to_one_face_unless_both_are_plainly_them(recogniser, orl):
-    own, stranger = scene(orl[5][0], (300, 300)), scene(orl[35][0], (300, 300))
-    assert [face.name for face in recogniser.identify(np.hstack([own, own[:, ::-1]]))] == ["ORL 5"] * 2
-    blends = (cv2.addWeighted(own, share, stranger, 1 - share, 0) for share in np.arange(0.2, 0.8, 0.02))
-    pairs = (recogniser.identify(np.hstack([blend, own])) for blend in blends)
-    faces = next(faces for faces in pairs if faces[0].decision.reason is not Reason.NOT_ALIKE)
+    own, matcher = scene(orl[5][0], (300, 300)), recogniser.matcher
+    first, second = recogniser.identify(np.hstack([own, own[:, ::-1]]))
+    assert [first.name, second.name] == ["ORL 5"] * 2
+    barely = first.match.candidates[0]._replace(similarity=first.decision.threshold)
+    match = replace(first.match, candidates=[barely])
+    lookalike = replace(first, match=match, decision=matcher.decide(match))
+    assert lookalike.name == "ORL 5"
+    faces = matcher.one_face_a_name([lookalike, second])
     assert [face.decision.reason for face in faces] == [Reason.TAKEN, Reason.CLEAR]
 
 

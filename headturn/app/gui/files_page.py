@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -161,7 +162,10 @@ class FilesPage(QWidget):
             times = ("" if at is None else moment_text(at, live=False) for at in (stretch.start, stretch.end))
             cells = (name if visitor else f"{name} · {stretch.who}", *times)
             return Line(
-                stretch.visitor, cells, self.findings.crop_of(stretch.visitor), start=hash(stretch[:4])
+                stretch.visitor,
+                cells,
+                self.findings.crop_of(stretch.visitor),
+                start=hash(replace(stretch, end=None)),
             )
 
         self.stretches.show_lines(list(map(line, self._listed)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from headturn.core.face import SAME_FACE_OVERLAP, Box
-from headturn.gallery.history.records import Stranger, View
+from headturn.gallery.history.records import AboutSomeone, Stranger, View
 from headturn.gallery.records import Person
 from headturn.pipeline.enrolment.best_view import CanEnrol, better_view, enrol_view
 from headturn.pipeline.enrolment.outcomes import Enrolled
@@ -23,7 +23,8 @@ SHORTEST_BLUR_S = 1.0  # a briefer face that is too poor to tell from others is 
 type Visitor = int | Stranger  # an enrolled person's id, or a stranger
 
 
-class Stretch(NamedTuple):
+@dataclass(frozen=True)
+class Stretch(AboutSomeone):
     """One person in one file, from the start of a frame to the end of one. A photo has no times."""
 
     file: str
@@ -31,15 +32,6 @@ class Stretch(NamedTuple):
     name: str | None
     start: float | None
     end: float | None
-
-    @property
-    def stranger(self) -> int | None:
-        """The same number for one unknown person in all the files."""
-        return self.visitor.number if isinstance(self.visitor, Stranger) else None
-
-    @property
-    def who(self) -> str:
-        return self.name or str(self.visitor)
 
     @property
     def seconds(self) -> float:

@@ -11,7 +11,7 @@ from headturn.core.parallax import FacePatch, Movement, compare, rough_distortio
 from headturn.core.rotation import Pose
 from headturn.pipeline.faces.quality import SURE_FACE
 from headturn.pipeline.tracks.scheduler import Effort
-from headturn.pipeline.tracks.tracklets import Tracklet
+from headturn.pipeline.tracks.tracklets import STEADY_CORRELATION, Tracklet
 
 LEAST_SIZE_PX, MOST_TURN_DEG = 60, 55
 # Solid takes two steps of a turn, each with relief, so that one bad frame or one swap proves nothing.
@@ -37,13 +37,14 @@ class Solidity:
         self._stepped_by_jump = False
         self._flat_views = 0
         self._jumped = False  # since the last comparison, so that this may be another thing than the key
-        self._tracklet, self._free_s, self._key_s = 0, -math.inf, 0.0
+        self._last: Tracklet | None = None
+        self._free_s, self._key_s = -math.inf, 0.0
 
     def see(self, rgb: Image, seen: Tracklet, effort: Effort) -> bool | None:
         """Take the track's next frame, and give `flat`."""
-        time_s = seen.time_s
-        self._jumped |= not seen.steady or seen.id != self._tracklet
-        self._tracklet = seen.id
+        time_s, last, self._last = seen.time_s, self._last, seen
+        # Stricter than `steady`, which two photos of one face can be.
+        self._jumped |= not last or seen.id != last.id or float(seen.patch @ last.patch) <= STEADY_CORRELATION
         if self.flat is False:
             if not self._jumped:
                 return False

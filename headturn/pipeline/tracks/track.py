@@ -20,7 +20,7 @@ PARTING_EVIDENCE = 4.0
 # (scripts/fit_tries.py). The two ways share the rate that a photo has to itself.
 LOOK_TRIES, POOL_TRIES = 2 * 5, 2 * 2
 LEAST_INSIDE = 0.8  # of a face, for it to gain a name; the networks make up what the picture's edge cuts off
-POOLED_FRAMES = 30
+POOLED_S = 1.0  # older looks count for less, so that a face that comes closer leaves its poor ones behind
 NEARER = 1.25  # a face that has grown so much has walked into other light, and shows more
 CLEAR_QUALITY = 0.8  # such a face can be told from strangers' at its own camera
 
@@ -42,7 +42,7 @@ class Track:
         self._anchor: tuple[Face, Probe]  # a clear view that stays, so that a slow dissolve shows too
         self._proof: tuple[Face, Probe]  # what gave the name
         self._surest = math.inf  # the most evidence for its person that any view has given
-        self._started_s = self._looked_s = tracklet.time_s
+        self._started_s = self._looked_s = self._pooled_s = tracklet.time_s
         self._looked_pose, self._best_clarity, self._doubt = tracklet.face.pose, 0.0, 0.0
 
     def evidence(self, probe: Probe) -> float:
@@ -65,7 +65,9 @@ class Track:
         # Page's CUSUM test. A name also fades while nothing supports it, as the face may have slipped.
         fading = PARTING_EVIDENCE * CORRELATION_S / (2 * GRACE_S) if self.person else 0
         self._doubt = max(self._doubt + (share if tracklet.steady else 1) * (fading - evidence), 0)
-        if self._doubt > PARTING_EVIDENCE or (match and not self._take(face, match, evidence)):
+        if self._doubt > PARTING_EVIDENCE:
+            return False
+        if match and not self._take(face, match, evidence, tracklet.time_s):
             return False
         if match and match.probe.gives_names and not self.person:
             is_whole = face.box.overlap(Box(0, 0, *rgb.shape[1::-1])) >= LEAST_INSIDE
@@ -122,7 +124,7 @@ class Track:
             is_nearer and face.quality > anchor.quality**2
         )
 
-    def _take(self, face: Face, match: Match, evidence: float) -> bool:
+    def _take(self, face: Face, match: Match, evidence: float, time_s: float) -> bool:
         """False if it is plainly another enrolled person."""
         probe, alone = match.probe, self._matcher.decide(match)
         # Such a view cannot lead toward someone else, and the first may have had poor landmarks.
@@ -133,7 +135,7 @@ class Track:
         self.match = match
         self._recent.append(probe)
         if probe.gives_names:
-            self._add_to_pool(face, probe)
+            self._add_to_pool(face, probe, time_s)
             if self.person and alone.named and not _is_same(alone.named, self.person):
                 return False
         if self._matcher.settings.paper or _is_same(alone.named, self.person):
@@ -147,10 +149,10 @@ class Track:
             )
         return True
 
-    def _add_to_pool(self, face: Face, probe: Probe) -> None:
+    def _add_to_pool(self, face: Face, probe: Probe, time_s: float) -> None:
         turn = math.dist(face.pose[:2], self._looked_pose[:2]) / self._matcher.descriptor.pooled_spread_deg
-        self.pooled = self._pool.add(probe, math.exp(-turn - 1 / POOLED_FRAMES))
-        self._looks, self._looked_pose = self._looks + 1, face.pose
+        self.pooled = self._pool.add(probe, math.exp(-turn - (time_s - self._pooled_s) / POOLED_S))
+        self._looks, self._looked_pose, self._pooled_s = self._looks + 1, face.pose, time_s
         self._best_clarity = max(self._best_clarity, probe.traits.clarity)
 
     def _name(self, face: Face, match: Match, dictionary: Dictionary, *, is_whole: bool) -> bool:

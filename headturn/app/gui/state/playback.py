@@ -13,7 +13,7 @@ from headturn.outputs.sink import Sink
 from headturn.pipeline.hindsight.tracks import Track
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.results import FrameResult
-from headturn.pipeline.tracks.track import POOLED_FRAMES
+from headturn.pipeline.tracks.track import POOLED_S
 from headturn.sources.source import Pace, Source
 
 
@@ -139,7 +139,8 @@ class Playback:
 
     def _play_from(self, recording: Source, start: int, report: Report) -> bool:
         """Whether it reached the end. Results are paced, not frames, so they equal `replay`'s under load."""
-        lead_in = max(start - POOLED_FRAMES, 0)  # lets a track earn its name before the frame that is sought
+        # It lets a track earn its name before the frame that is sought.
+        lead_in = recording.position_at(recording.time_at(start) - POOLED_S)
         is_first = True
         with (
             closing(recording.frames(lead_in)) as frames,

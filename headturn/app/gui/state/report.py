@@ -116,11 +116,12 @@ class Report:
 
     def _with_hindsight(self) -> Iterator[Visit]:
         solid = [(self.hindsight.visitor_of(track), at_s) for track, at_s in self._solid_at_s.copy().items()]
-        for file, visitor, name, start, end in self.hindsight.stretches(self._directory.by_id):
+        for stretch in self.hindsight.stretches(self._directory.by_id):
+            visitor, start, end = stretch.visitor, stretch.start, stretch.end
             assert start is not None
             assert end is not None
             is_solid = any(who == visitor and start <= at_s <= end for who, at_s in solid)
-            yield Visit(file, False, start, end, visitor, name, solid=is_solid)
+            yield Visit(stretch.file, False, start, end, visitor, stretch.name, solid=is_solid)
 
     def _frame_by_frame(self) -> Iterator[Visit]:
         for position, faces in sorted(self._faces.copy().items()):
