@@ -161,12 +161,8 @@ class FilesPage(QWidget):
             name = file.name if namesakes[file.name] == 1 else str(Path(*file.parts[-2:]))
             times = ("" if at is None else moment_text(at, live=False) for at in (stretch.start, stretch.end))
             cells = (name if visitor else f"{name} · {stretch.who}", *times)
-            return Line(
-                stretch.visitor,
-                cells,
-                self.findings.crop_of(stretch.visitor),
-                start=hash(replace(stretch, end=None)),
-            )
+            crop = self.findings.crop_of(stretch.visitor)
+            return Line(stretch.visitor, cells, crop, start=hash(replace(stretch, end=None)))
 
         self.stretches.show_lines(list(map(line, self._listed)))
         self._enable_exports()

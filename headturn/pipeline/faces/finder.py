@@ -85,16 +85,24 @@ class FaceFinder:
     def tiles(self, rgb: Image, longest_px: float = math.inf) -> list[Tile]:
         return tiles_of(self.detector, rgb.shape[0], rgb.shape[1], longest_px)
 
-    def search(
-        self, rgb: Image, tiles: Sequence[Tile], known: Sequence[Face] = (), refused: Sequence[Face] = ()
+    def search(self, rgb: Image, tiles: Sequence[Tile]) -> list[Face]:
+        """What may be faces in these tiles."""
+        return self.confirm(rgb, self.detect(rgb, tiles))
+
+    def detect(self, rgb: Image, tiles: Sequence[Tile]) -> list[Detection]:
+        return [*found for found in ordered_map(lambda tile: tile.detect(self.detector, rgb), tiles)]
+
+    def confirm(
+        self,
+        rgb: Image,
+        detections: Iterable[Detection],
+        known: Sequence[Face] = (),
+        refused: Sequence[Face] = (),
     ) -> list[Face]:
-        """What may be faces in these tiles, leaving out those already `known`.
+        """Those that may be faces, and are not `known` already.
 
         refused: what was no face. It may yet be one that lies another way up.
         """
-        detections = [
-            found for some in ordered_map(lambda t: t.detect(self.detector, rgb), tiles) for found in some
-        ]
         groups: list[list[Detection]] = []  # the detections of each face, surest first
         for found in sorted(detections, key=lambda found: -found.confidence):
             same_way = [face for face in refused if math.cos(face.region.angle - found.angle) > SAME_WAY]
@@ -104,7 +112,7 @@ class FaceFinder:
                 group.append(found)
             elif len(groups) < MOST_FACES:
                 groups.append([found])
-        measured = filter(None, ordered_map(lambda group: self._confirm(rgb, group), groups))
+        measured = filter(None, ordered_map(lambda group: self._best_of(rgb, group), groups))
         return _distinct((face for face in measured if not overlaps_any(face.box, known)), uprightness)
 
     def other_way_up(self, rgb: Image, faces: Sequence[Face], tried: Iterable[int] = (1, 3, 2)) -> int | None:
@@ -139,7 +147,7 @@ class FaceFinder:
             return both
         return max(self.assess(rgb, both), self.assess(rgb, face), key=lambda each: each.quality)
 
-    def _confirm(self, rgb: Image, group: list[Detection]) -> Face | None:
+    def _best_of(self, rgb: Image, group: list[Detection]) -> Face | None:
         first, best = group[0], None
         if first.confidence < SURE_DETECTION and not self.measurer.inspect(rgb, first.region):
             return None

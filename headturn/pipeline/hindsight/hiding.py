@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import closing
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -125,7 +124,6 @@ def _covers_in_photo(
 
 def _detected(finder: FaceFinder, rgb: Image) -> tuple[list[Box], list[Box]]:
     """Clear and faint boxes, with no second opinion: it would refuse the smallest and most hidden faces."""
-    by_tile = ordered_map(lambda tile: tile.detect(finder.detector, rgb), finder.tiles(rgb))
-    found = sorted(chain.from_iterable(by_tile), key=lambda detection: -detection.confidence)
+    found = sorted(finder.detect(rgb, finder.tiles(rgb)), key=lambda detection: -detection.confidence)
     faint = [each.box for each in found if LEAST_DETECTION <= each.confidence < _FAINT_BELOW]
     return [each.box for each in found if each.confidence >= _FAINT_BELOW], faint

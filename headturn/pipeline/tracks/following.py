@@ -66,7 +66,8 @@ class Follower:
         ]
         known = self._known()
         tiles += [tile.turned(self._quarter_turns) for tile in tiles if self._quarter_turns]
-        found = self._finder.search(rgb, tiles, known, [each.face for each in self.refused])
+        detections = self._finder.detect(rgb, tiles)
+        found = self._finder.confirm(rgb, detections, known, [each.face for each in self.refused])
         for face in ordered_map(partial(self._finder.settle, rgb), found):
             self._take(rgb, time_s, face, in_company(face.confidence, len(known)))
 
