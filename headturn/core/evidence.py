@@ -8,7 +8,7 @@ import json
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -150,16 +150,16 @@ class Probe:
     traits: Traits
     measure: Measure = field(repr=False)
 
-    @property
+    @cached_property
     def shares(self) -> dict[str, float]:
         return self.measure.shares(self.vectors)
 
-    @property
+    @cached_property
     def gives_names(self) -> bool:
         """False if only a network that follows faces has looked."""
         return self.shares.keys() <= self.measure.shares(self.measure.weights).keys()
 
-    @property
+    @cached_property
     def calibration(self) -> Calibration:
         return self.measure.calibration(self.vectors)
 

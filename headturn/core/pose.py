@@ -46,8 +46,8 @@ def generic_face() -> Floats:
 
 def camera_pose(apparent: Pose, centre_xy: tuple[float, float], camera: Intrinsics) -> Pose:
     """The pose in the camera's axes. A face off the centre is seen from the side, even if it faces ahead."""
-    x, y, _ = camera.rays(np.array(centre_xy))
-    return Pose.from_matrix(_tilt_toward(x, y, math.atan(math.hypot(x, y))) @ apparent.matrix())
+    x, y = ((at - centre) / camera.focal_px for at, centre in zip(centre_xy, camera.centre_xy, strict=True))
+    return Pose.from_matrix(_tilt_toward(x, y) @ apparent.matrix())
 
 
 def usual_camera(width: int, height: int, fov_deg: float | None = None) -> Intrinsics:
@@ -55,7 +55,8 @@ def usual_camera(width: int, height: int, fov_deg: float | None = None) -> Intri
     return Intrinsics(focal_px, (width / 2, height / 2))
 
 
-def _tilt_toward(x: float, y: float, angle: float) -> Floats:
-    """The rotation that tilts the z axis by `angle` radians in the direction (x, y)."""
-    axis = np.array([-y, x, 0]) / max(math.hypot(x, y), 1e-9)
-    return np.asarray(cv2.Rodrigues(axis * angle)[0])
+def _tilt_toward(x: float, y: float) -> Floats:
+    """The least rotation that points the z axis at (x, y, 1), by Rodrigues' formula."""
+    cos = 1 / math.hypot(x, y, 1)
+    sideways = np.array([[0, 0, x], [0, 0, y], [-x, -y, 0]]) * cos
+    return np.asarray(np.eye(3) + sideways + sideways @ sideways / (1 + cos))

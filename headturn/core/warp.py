@@ -52,7 +52,10 @@ def transform_points(points_xyz: Floats, matrix: Floats) -> Floats:
 
 
 def inverse(matrix: Floats) -> Floats:
-    return np.asarray(cv2.invertAffineTransform(matrix), np.float64)
+    """In plain floats: this runs many times a frame, and each call to OpenCV hands the GIL on."""
+    (a, b, x), (c, d, y) = matrix.tolist()
+    a, b, c, d = (each / (a * d - b * c or math.inf) for each in (d, -b, -c, a))
+    return np.array([[a, b, -a * x - b * y], [c, d, -c * x - d * y]])
 
 
 def warp(image: Image, matrix: Floats, size: int, border: int = cv2.BORDER_CONSTANT) -> Image:

@@ -21,7 +21,7 @@ class Effort(NamedTuple):
 
     tiles_a_second: float = 10  # a tile takes about two milliseconds
     search_shrink: float = 1.5  # of the picture; a face gets many tries, unlike one in a photo
-    rest_correlation: float = 0.965  # a face whose picture stays this alike keeps its landmarks...
+    rest_correlation: float = 0.95  # a face whose picture stays this alike keeps its landmarks...
     rest_s: float = 0.07  # ...for this long
     probe_period_s: float = 0  # between two probes of a face that can be read and has hardly changed
     naming_period_s: float = 1.5  # between two looks by the strong networks, at a face that is not in doubt
@@ -32,8 +32,8 @@ USUAL = Effort()
 FAST = Effort(
     tiles_a_second=6,
     search_shrink=2,
-    rest_correlation=0.88,
-    rest_s=0.25,
+    rest_correlation=0.85,
+    rest_s=0.35,
     probe_period_s=0.5,
     parallax_period_s=0.4,
 )

@@ -193,4 +193,5 @@ def _grey_around(rgb: Image, region: Square, slack_px: int) -> tuple[Floats, Flo
 
 
 def _as_patch(grey: Floats) -> Floats:
-    return unit(grey.ravel() - np.float32(grey.mean()))
+    levels = grey.ravel()
+    return unit(levels - np.add.reduce(levels) / len(levels))
