@@ -72,16 +72,15 @@ class VideoFaces:
 def covers_of(faces: VideoFaces, kept: Collection[int]) -> dict[int, Covers]:
     """For each frame. kept: the ids of the people to spare."""
     sightings, times_s = faces.sightings, faces.times_s
-    doubtful, faint = {}, {}
-    for number, in_frame in sightings.items():
-        known = [sighting.box for sighting in in_frame]
-        doubtful[number] = apart_from(faces.doubtful.get(number, ()), known)
-        faint[number] = apart_from(faces.faint.get(number, ()), known + doubtful[number])
+    doubtful = {
+        number: apart_from(faces.doubtful.get(number, ()), [sighting.box for sighting in in_frame])
+        for number, in_frame in sightings.items()
+    }
     seen: dict[Track, dict[int, Sighting]] = defaultdict(dict)
     for number in sorted(sightings):
         for sighting in sightings[number]:
             seen[sighting.track][number] = sighting
-    covers, paths = {number: Covers(guessed=faint[number]) for number in sightings}, _linked(doubtful)
+    covers, paths = {number: Covers() for number in sightings}, _linked(doubtful)
     for track, own in seen.items():
         sure = set(_surely_named(own, sightings)) if track.person_id in kept else set()
         for number in sure:
@@ -90,6 +89,7 @@ def covers_of(faces: VideoFaces, kept: Collection[int]) -> dict[int, Covers]:
         paths += [{number: own[number].box for number in run} for is_sure, run in unsure if not is_sure]
     for number, own_covers in covers.items():  # a track's box may lag behind its face
         own_covers.seen += apart_from(faces.doubtful.get(number, ()), own_covers.spared)
+        own_covers.guessed += apart_from(faces.faint.get(number, ()), own_covers.spared)
     for path in paths:
         for number, box in path.items():
             covers[number].seen.append(box)

@@ -118,7 +118,7 @@ def _covers_in_photo(
     doubtful = apart_from(doubtful + others, known)
     hidden = [face.box for face in faces if face.person_id not in kept]
     spared = [face.box for face in faces if face.person_id in kept]
-    covers = Covers(hidden + doubtful, apart_from(faint, known + doubtful), spared)
+    covers = Covers(hidden + doubtful, apart_from(faint, spared), spared)
     return covers, {face.person_id for face in faces}
 
 
