@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PyQt6.QtCore import QEventLoop, QPoint, QSettings, QTimer
 from PyQt6.QtGui import QPainter
-from PyQt6.QtWidgets import QApplication, QDialog
+from PyQt6.QtWidgets import QApplication, QDialog, QScrollArea
 
 from headturn import Settings
 from headturn.app.gui.launch import build_window
@@ -64,9 +64,10 @@ class Tour:
             with QPainter(picture) as painter:
                 for popup in QApplication.topLevelWidgets():
                     if popup.isVisible() and popup is not self.window:
-                        painter.drawPixmap(
-                            self.window.mapFromGlobal(popup.mapToGlobal(QPoint())), popup.grab()
-                        )
+                        place = self.window.mapFromGlobal(popup.mapToGlobal(QPoint()))
+                        if isinstance(popup, QDialog):  # it opened over a window of another width
+                            place = self.window.rect().center() - popup.rect().center()
+                        painter.drawPixmap(place, popup.grab())
             picture.save(str(self.output / f"{name}-{theme}-{width_px}.png"))
 
     def pictures_of(self, photo: Path) -> list[bytes]:
@@ -180,6 +181,8 @@ class Tour:
             self.shoot("why-advanced")
             session.sources.stop()
         self.window.show_page(self.window.settings)
+        wait(200)
+        self.window.settings.findChild(QScrollArea).ensureVisible(0, 10_000)
         self.shoot("settings-advanced")
         session.preferences.set_advanced(False)
 
