@@ -117,7 +117,7 @@ def _download(origin: _Origin, file_name: str, progress: Progress | None) -> byt
             if time.monotonic() > deadline:
                 raise DownloadError("downloading it took too long")
             if progress:
-                progress(file_name, response.num_bytes_downloaded, total)
+                progress(f"Downloading {file_name}", response.num_bytes_downloaded, total)
     return bytes(content)
 
 

@@ -37,7 +37,8 @@ def fetch_wheel(wheel: Wheel, progress: Progress | None = None) -> ZipFile:
 
 
 def _run_pip(requirement: str, folder: str, progress: Progress) -> None:
-    progress(requirement, 0, None)
+    task = f"Downloading {requirement}"
+    progress(task, 0, None)
     name_socks_version()
     with subprocess.Popen(
         # -P, or a pip.py in the current folder would run instead.
@@ -48,7 +49,7 @@ def _run_pip(requirement: str, folder: str, progress: Progress) -> None:
         try:
             for line in pip.stdout or ():
                 if counts := _PROGRESS_LINE.match(line):
-                    progress(requirement, int(counts[1]), int(counts[2]) or None)
+                    progress(task, int(counts[1]), int(counts[2]) or None)
                 elif words := line.decode(errors="replace").strip():
                     logger.debug("pip: %s", _SECRETS.sub("***", words))
         except BaseException:

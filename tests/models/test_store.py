@@ -175,7 +175,7 @@ def test_a_model_is_downloaded_once_with_progress_however_many_ask(server, folde
         paths = set(pool.map(lambda model: model_path(model, lambda *r: reports.append(r)), [NET] * 3))
     assert paths == set(folder.iterdir()) == {folder / NET.file_name}
     assert len(server.requests) == 1
-    assert reports[-1] == (NET.file_name, len(WEIGHTS), len(WEIGHTS))
+    assert reports[-1] == (f"Downloading {NET.file_name}", len(WEIGHTS), len(WEIGHTS))
 
 
 def test_a_broken_file_is_mended(server):

@@ -56,7 +56,9 @@ class Transport(QFrame):
         viewer, window = self._viewer, self.window()
         if not (viewer.is_recording and viewer.source and window):
             return
-        now, end = (clock_text(viewer.source.time_at(at)) for at in (viewer.position, self.slider.maximum()))
+        now, end = (
+            _player_time(viewer.source.time_at(at)) for at in (viewer.position, self.slider.maximum())
+        )
         self.clock.setText(f"{now} / {end}")
         self.clock.setToolTip(f"Frame {viewer.position + 1:,} of {self.slider.maximum() + 1:,}")
         if not self.slider.isSliderDown():
@@ -66,7 +68,7 @@ class Transport(QFrame):
         self.lanes.update()
 
 
-def clock_text(seconds: float) -> str:
+def _player_time(seconds: float) -> str:
     """As a player shows it, with tenths where there is room."""
     minutes, tenths = divmod(int(10 * seconds + 1e-6), 600)
     if minutes < 60:

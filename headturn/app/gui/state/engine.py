@@ -9,7 +9,7 @@ from psygnal import Signal
 from headturn.app.gui.state.notices import Notice, Notices
 from headturn.app.gui.state.work import Cancelled, Job, Task, Tasks
 from headturn.app.sentences import in_words
-from headturn.models.store import ModelUnavailable, Progress
+from headturn.models.store import ModelUnavailable
 from headturn.pipeline.demo import DemoSource
 from headturn.pipeline.recogniser import Recogniser
 from headturn.pipeline.settings import Settings
@@ -81,9 +81,9 @@ class Engine:
         self, folder: Path, settings: Settings, is_demo: bool, task: Task
     ) -> tuple[Recogniser, set[int]]:
         self.release()
-        recogniser = self._opened = Recogniser(folder, settings, downloading(task))
+        recogniser = self._opened = Recogniser(folder, settings, task.progress)
         if is_demo and not recogniser.people():
-            demo = DemoSource(progress=downloading(task))
+            demo = DemoSource(progress=task.progress)
             task.progress("Enrolling the demo's people")
             demo.enrol_into(recogniser)
         unfit_ids = _refresh(recogniser, task)
@@ -116,10 +116,3 @@ def _refresh(recogniser: Recogniser, task: Task) -> set[int]:
     """Gives the ids of those who have an unfit photo."""
     recogniser.refresh(task.progress)
     return {photo.person_id for photo in recogniser.unfit_photos()}
-
-
-def downloading(task: Task) -> Progress:
-    """A download gives only its file's name, where other work gives a phrase."""
-    return lambda what, done, total: task.progress(
-        what if " " in what else f"Downloading {what}", done, total
-    )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from psygnal import Signal
 
-from headturn.app.gui.state.engine import Engine, downloading
+from headturn.app.gui.state.engine import Engine
 from headturn.app.gui.state.notices import Notice, Notices
 from headturn.app.gui.state.work import Cancelled, Latest, Task, Tasks, Worker
 from headturn.app.sentences import in_words
@@ -67,7 +67,7 @@ class MissingModels:
             failures = []
             for model in models:
                 try:
-                    model_path(model, downloading(task), retry=True)
+                    model_path(model, task.progress, retry=True)
                 except ModelUnavailable as error:
                     failures.append(error)
             if len(failures) == len(models):
