@@ -2,7 +2,7 @@
 
 Usage: [ROUNDS=3] python -m scripts.speed DATA [peer|live|idle|scale|large ...]
 
-With ONEDNN_MAX_CPU_ISA=AVX2 and OPENCV_CPU_DISABLE=AVX512-SKX, `peer` writes the table for older processors.
+ONEDNN_MAX_CPU_ISA=AVX2 and OPENCV_CPU_DISABLE=AVX512-SKX stand in for a processor without VNNI.
 """
 
 import json
@@ -273,11 +273,10 @@ def main(data, sections):
         bench = Bench(data, Path(work))
         for section in sections or ("peer", "live", "idle", "scale", "large"):
             header, *rows = getattr(bench, section)()
-            if section != "peer":
+            if section == "peer":
+                rewrite_table(page, section, markdown_table(header, rows))
+            else:
                 print(markdown_table(header, rows), end="\n\n")
-                continue
-            name = "peer-avx2" if "ONEDNN_MAX_CPU_ISA" in os.environ else section
-            rewrite_table(page, name, markdown_table(header, rows))
     rewrite_table(page, "hardware", f"Hardware: {hardware()}, {core_count()} cores.")
 
 
