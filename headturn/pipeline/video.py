@@ -15,7 +15,7 @@ from headturn.pipeline.matching import Matcher
 from headturn.pipeline.results import FaceResult, FrameResult
 from headturn.pipeline.template_index import TemplateIndex
 from headturn.pipeline.tracks.following import Follower
-from headturn.pipeline.tracks.scheduler import BUSY_FOR_S, FAST, Effort
+from headturn.pipeline.tracks.scheduler import BUSY_FOR_S, PRESSED, Effort
 from headturn.pipeline.tracks.tracker import Tracker
 from headturn.pipeline.tracks.tracklets import Tracklet
 from headturn.sources.frame import Frame
@@ -64,7 +64,7 @@ class VideoRun:
         for frame in frames:
             if frame.number > last_number + 1:
                 pressed_until_s = frame.time_s + BUSY_FOR_S
-            self._effort = FAST if frame.time_s < pressed_until_s else wanted
+            self._effort = PRESSED if frame.time_s < pressed_until_s else wanted
             last_number = frame.number
             yield self._finish(self._describe(self._follow(frame)))
 

@@ -10,7 +10,7 @@ from headturn import Frame, HeadturnError
 from headturn.core.decision import Reason
 from headturn.models.detectors import YuNet
 from headturn.pipeline.faces.tiles import tiles_of
-from headturn.pipeline.tracks.scheduler import USUAL, Scheduler
+from headturn.pipeline.tracks.scheduler import PRESSED, USUAL, Scheduler
 from headturn.sources.photo import load_photo
 from tests.recordings import scene
 
@@ -53,6 +53,17 @@ def test_small_faces_are_found_all_over_a_panorama(finder, orl):
 def test_the_tiles_grow_no_faster_than_the_pixels():
     small, large = (len(tiles_of(YuNet, side, side)) for side in (1000, 8000))
     assert large < 64 * small
+
+
+def test_late_frames_share_a_large_search_and_leave_no_tile_out():
+    tiles = tiles_of(YuNet, 2160, 3840, 2560)
+    scheduler, searches = Scheduler(tiles, PRESSED), []
+    for number in range(8):
+        scheduler.advance(np.full((2160, 3840, 3), 80 + 20 * (number % 2), np.uint8), 2.0 * number)
+        searches.append(scheduler.due([]))
+    assert max(map(len, searches)) == PRESSED.most_tiles < len(tiles)
+    assert {*search for search in searches} == set(tiles)
+    assert all(tiles[1] in search for search in searches[3:])  # the whole picture, once all have had a turn
 
 
 def test_a_blurred_photo_is_not_enrolled(recogniser, orl):

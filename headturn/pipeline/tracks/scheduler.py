@@ -6,6 +6,7 @@ It goes by the frames and their times alone, so every run makes the same choices
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from typing import NamedTuple
 
 import cv2
@@ -26,6 +27,7 @@ class Effort(NamedTuple):
     probe_period_s: float = 0  # between two probes of a face that can be read and has hardly changed
     naming_period_s: float = 1.5  # between two looks by the strong networks, at a face that is not in doubt
     parallax_period_s: float = 0.2  # on average, between two checks for a picture in place of a head
+    most_tiles: int | None = None  # in one frame
 
 
 USUAL = Effort()
@@ -37,6 +39,8 @@ FAST = Effort(
     probe_period_s=0.5,
     parallax_period_s=0.4,
 )
+# A late frame would earn more tiles, and make the next one later still. These cover 1080p.
+PRESSED = FAST._replace(most_tiles=32)
 FOLLOWING = Effort(rest_correlation=0.8, rest_s=0.5, probe_period_s=1)  # a face that is too small to name
 
 SAMPLE_STEP_PX = 8  # a face of 20 pixels covers six samples
@@ -105,7 +109,7 @@ class Scheduler:
     def due(self, followed: Sequence[Square]) -> list[Tile]:
         """The tiles that have waited longest, of those that have changed outside the `followed` faces."""
         tiles, now_s = [], self._time_s
-        for watched in sorted(self._watched, key=lambda watched: -watched.waited_s(now_s)):
+        for watched in sorted(self._affordable(), key=lambda watched: -watched.waited_s(now_s)):
             if self._credit < 1 or watched.waited_s(now_s) < SEARCH_PERIODS_S[0]:
                 break
             watched.checked_s = now_s
@@ -114,6 +118,16 @@ class Scheduler:
                 self._credit -= 1
                 tiles.append(watched.tile)
         return tiles
+
+    def _affordable(self) -> list[_Watched]:
+        """Wide tiles come round more often, since they find the faces that are large enough to name."""
+        if self.effort.most_tiles is None:
+            return self._watched
+        return nlargest(
+            self.effort.most_tiles,
+            self._watched,
+            key=lambda watched: watched.waited_s(self._time_s) * watched.tile.region.side,
+        )
 
     def _has_changed(self, watched: _Watched, followed: Sequence[Square]) -> bool:
         assert watched.seen is not None
