@@ -39,7 +39,7 @@ FAST = Effort(
     probe_period_s=0.5,
     parallax_period_s=0.4,
 )
-# A late frame would earn more tiles, and make the next one later still. These cover 1080p.
+# A late frame would earn more tiles, and make the next one later still. 1080p has 28 upright ones.
 PRESSED = FAST._replace(most_tiles=32)
 FOLLOWING = Effort(rest_correlation=0.8, rest_s=0.5, probe_period_s=1)  # a face that is too small to name
 
